@@ -1,0 +1,47 @@
+"""Array types, and the index arithmetic that several steps need."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+
+def running_total(counts: Ints) -> Ints:
+    """Return the sum before each entry, followed by the sum of all."""
+    totals = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=totals[1:])
+    return totals
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Return `range(start, start + length)` for each pair, laid end to end."""
+    totals = running_total(lengths)
+    indices: Ints = np.repeat(starts - totals[:-1], lengths) + np.arange(totals[-1])
+    return indices
+
+
+def locate(ordered: Ints, values: Ints) -> Ints:
+    """Return how many entries of `ordered` lie below each value."""
+    # With unequal types, NumPy would convert the whole of `ordered` on every call.
+    return ordered.searchsorted(values.astype(ordered.dtype, copy=False))
+
+
+def any_nearby(flags: Bools, indices: Ints, radius: int) -> Bools:
+    """Tell for each index whether a flag is set within `radius` entries of it."""
+    flagged = np.flatnonzero(flags)
+    return locate(flagged, indices - radius) < locate(flagged, indices + radius + 1)
+
+
+def slices(text: str, starts: Ints, ends: Ints) -> list[str]:
+    """Return the text of each span."""
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """Turn logits into probabilities, without overflow."""
+    probabilities: Floats = 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
+    return probabilities

@@ -1,0 +1,25 @@
+"""A text and what has been found out about it, shared by the scorer and the counter."""
+
+from bertchunker.arrays import Ints
+from bertchunker.units.layout import read_layout
+from bertchunker.units.words import find_words
+from bertchunker.wordpiece import Pieces, built_in_wordpiece
+
+
+class Document:
+    """A text with its words and layout. `starts` holds the offset of each word."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = find_words(text)
+        self.starts: Ints = self.words.starts
+        self.kinds, self.headings = read_layout(text, self.words)
+        self._pieces: Pieces | None = None
+
+    @property
+    def pieces(self) -> Pieces:
+        """The text in the built-in WordPiece."""
+        # Before Python 3.12, `cached_property` would hold one lock for all documents.
+        if self._pieces is None:
+            self._pieces = built_in_wordpiece().read(self.text)
+        return self._pieces

@@ -1,0 +1,1 @@
+"""Models that give each place in a text the logit that a new topic starts there."""

@@ -1,0 +1,138 @@
+"""What the sentence-level model reads about each unit, in training and in use alike.
+
+Changing anything here changes the model format.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bertchunker.arrays import Floats, Ints, locate, ranges, running_total
+from bertchunker.document import Document
+from bertchunker.units.kinds import DEPTHS, Kind
+from bertchunker.units.words import DIGIT, UPPER
+from bertchunker.wordpiece import built_in_wordpiece
+
+STEM_ROWS = 16384
+CUE_COUNT = 4
+CHAIN_REACH = 32
+MEASURE_COUNT = 26
+LONGEST_SENTENCE = 80  # words; anything longer is read in runs
+_RUN_LENGTH = 12
+_CHAIN_BANDS = np.append(0, np.searchsorted([1, 2, 4, 8, 16, CHAIN_REACH], np.arange(1, 34)))
+_BAND_COUNT = 7
+_LEAST_CHAIN_RARITY = 64
+
+
+class UnitFeatures(NamedTuple):
+    """Features of consecutive units. Rows are indices into the embedding table."""
+
+    rows: Ints  # those of all the units, in order
+    row_offsets: Ints  # where each unit's rows start, then their end
+    cues: Ints  # the rows of each unit's first three pieces and of its last
+    kinds: Ints
+    measures: Floats
+
+
+def find_units(document: Document) -> Ints:
+    """Return the first word of each unit: a sentence, a line, or a run of words in a long one."""
+    is_start = DEPTHS[document.kinds] == 0
+    firsts = np.flatnonzero(is_start)
+    lengths = np.diff(firsts, append=len(is_start))
+    long = lengths > LONGEST_SENTENCE
+    runs = lengths[long] // _RUN_LENGTH
+    steps = ranges(np.zeros_like(runs), runs) * _RUN_LENGTH
+    is_start[np.repeat(firsts[long], runs) + steps] = True
+    return np.flatnonzero(is_start)
+
+
+class FeatureReader:
+    """Gives the features of any stretch of one document's units."""
+
+    def __init__(self, document: Document) -> None:
+        self.units = find_units(document)
+        self._document = document
+        self._pieces = pieces = document.pieces
+        self._word_edges = np.append(self.units, len(document.starts))
+        self._piece_edges = np.append(
+            locate(pieces.ends, document.starts[self.units] + 1), len(pieces.ends)
+        )
+        self._token_edges = running_total(pieces.token_counts)[self._piece_edges]
+
+    def read(self, start: int, stop: int, rarities: Ints) -> UnitFeatures:
+        """Describe units `start` to `stop`. `rarities` weighs each row, from 0 to 255."""
+        wordpiece = built_in_wordpiece()
+        piece_edges = self._piece_edges[start : stop + 1]
+        pieces = slice(piece_edges[0], piece_edges[-1])
+        piece_edges = piece_edges - piece_edges[0]
+        stems, counts = self._pieces.stems[pieces], self._pieces.token_counts[pieces]
+        ids = self._pieces.ids[self._token_edges[start] : self._token_edges[stop]]
+
+        # A piece that is no vocabulary entry also gets a row for its stem. In Russian, say, its
+        # tokens are mere letters.
+        token_offsets = running_total(counts)
+        ids = np.append(ids, np.uint16(0))
+        heads = ids[token_offsets[:-1]]
+        is_other = (counts != 1) | (heads == wordpiece.unknown_id)
+        others = np.flatnonzero(is_other)
+        heads[others] = wordpiece.size + stems[others] % STEM_ROWS
+        rows = np.insert(ids[:-1], token_offsets[others], heads[others])
+        row_offsets = token_offsets[piece_edges] + locate(others, piece_edges)
+
+        lengths = np.diff(piece_edges)
+        places = piece_edges[:-1, None] + np.arange(CUE_COUNT)
+        places[:, -1] = piece_edges[1:] - 1
+        places[places >= piece_edges[1:, None]] = -1
+        cues = np.append(heads, 0)[places]
+
+        measures = np.empty((stop - start, MEASURE_COUNT), np.float32)
+        measures[:, 0] = np.log1p(lengths) - 3
+        measures[:, 1:5] = self._shapes(start, stop)
+        measures[:, 5:] = _chains(stems, rarities[heads], lengths)
+        kinds = self._document.kinds[self.units[start:stop]].astype(np.int64)
+        kinds[DEPTHS[kinds] > 0] = Kind.WORD
+        return UnitFeatures(rows, row_offsets, cues, kinds, measures)
+
+    def _shapes(self, start: int, stop: int) -> Floats:
+        """Tell what the uncased tokens hide: capitals, and also numbers."""
+        edges = self._word_edges[start : stop + 1]
+        traits = self._document.words.first[edges[0] : edges[-1]]
+        firsts, lengths = edges[:-1] - edges[0], np.diff(edges)
+        is_upper, is_digit = traits & UPPER != 0, traits & DIGIT != 0
+        return np.column_stack(
+            (
+                is_upper[firsts],
+                is_upper[firsts + (lengths > 1)],
+                np.add.reduceat(is_upper, firsts, dtype=np.int32) / lengths,
+                np.add.reduceat(is_digit, firsts, dtype=np.int32) / lengths,
+            )
+        )
+
+
+def _chains(stems: Ints, rarities: Ints, lengths: Ints) -> Floats:
+    """Measure repetition, which marks a topic in any language.
+
+    Each stem is linked to its last and next use. By the link's length, this gives the weight of
+    the links that end in each unit, that start in it, and that pass over its start.
+    """
+    count = len(lengths)
+    kept = np.flatnonzero(rarities >= _LEAST_CHAIN_RARITY)
+    units = np.repeat(np.arange(count), lengths)[kept]
+    uses = np.sort(stems[kept].astype(np.int64) << 31 | units << 8 | rarities[kept])
+    uses = uses[np.diff(uses >> 8, prepend=-1) != 0]
+    units, weights = uses >> 8 & 0x7FFFFF, (uses & 0xFF) / 256
+    # Different stems are millions of units apart in this number, so they fall in the last band.
+    distances = np.diff(uses >> 8, prepend=-(1 << 40), append=1 << 60)
+    bands = _CHAIN_BANDS.take(distances, mode="clip")
+
+    def weigh(bands: Ints, weights: Floats) -> Floats:
+        cells = np.bincount(units * _BAND_COUNT + bands, weights, count * _BAND_COUNT)
+        return cells.reshape(count, _BAND_COUNT)
+
+    ending, starting = weigh(bands[:-1], weights), weigh(bands[1:], weights)
+    # A link adds and later removes the same weight, so these sums do not drift.
+    opened, closed = weigh(bands[1:], np.roll(weights, -1)), ending
+    passing = np.cumsum(opened - closed, axis=0) - (opened - closed)
+    totals = ending.sum(axis=1, keepdims=True)
+    shares = np.hstack((ending, starting)) * (3 / (totals + 1))
+    return np.hstack((shares, np.log1p(passing[:, :-1]), np.log1p(totals)))

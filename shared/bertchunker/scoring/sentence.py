@@ -1,0 +1,112 @@
+"""The sentence-level BERT in use: features in NumPy, pooling in SciPy, the encoder in ONNX."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from bertchunker.arrays import Floats, Ints
+from bertchunker.document import Document
+from bertchunker.fingerprints import hash_files
+from bertchunker.scoring.features import CHAIN_REACH, CUE_COUNT, FeatureReader
+from bertchunker.scoring.runtime import open_session
+from bertchunker.scoring.windows import Window, score_in_windows
+
+FORMAT_VERSION = 1
+SETTINGS_FILE, ENCODER_FILE, TABLE_FILE = "bertchunker.json", "encoder.onnx", "embeddings.npz"
+INPUT_NAMES = "vectors", "measures", "kinds"
+
+_WINDOWS_PER_TASK = 12
+_WINDOWS_PER_RUN = 4  # More would not fit the processor's cache.
+
+
+def read_shape(folder: Path) -> dict[str, int]:
+    """Return the sizes of the network in a model folder."""
+    settings = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
+    if settings.get("format_version") != FORMAT_VERSION:
+        raise ValueError(
+            f"its format version is {settings.get('format_version')}, and this release reads "
+            f"version {FORMAT_VERSION}; upgrade bertchunker"
+        )
+    return dict(settings["shape"])
+
+
+def read_table(folder: Path) -> tuple[Floats, Ints]:
+    """Return the embedding table of a model folder, and the rarity of each row."""
+    with np.load(folder / TABLE_FILE, allow_pickle=False) as arrays:
+        return arrays["rows"] * arrays["scales"][:, None], arrays["rarities"]
+
+
+def load_sentence_model(folder: Path) -> "SentenceScorer":
+    """Load a model folder."""
+    try:
+        shape, (table, rarities) = read_shape(folder), read_table(folder)
+        session = open_session(folder / ENCODER_FILE)
+    except Exception as error:  # ONNX Runtime's errors share no narrower base.
+        raise ValueError(f"cannot load the model in {folder}: {error}") from error
+    fingerprint = hash_files(folder / name for name in (SETTINGS_FILE, ENCODER_FILE, TABLE_FILE))
+    return SentenceScorer(shape, table, rarities, lambda x: session.run(None, x)[0], fingerprint)
+
+
+class SentenceScorer:
+    """Scores the start of each sentence, line and run of words."""
+
+    def __init__(
+        self,
+        shape: dict[str, int],
+        table: Floats,
+        rarities: Ints,
+        encode: Callable[[dict[str, np.ndarray]], Floats],
+        fingerprint: str = "",
+    ) -> None:
+        self._width, self._context = shape["window"], shape["context"]
+        self._table, self._rarities = table, rarities
+        self._weights = rarities.astype(np.float32) / 256
+        self._encode = encode
+        self.fingerprint = fingerprint
+
+    def score(self, documents: Sequence[Document]) -> list[Floats]:
+        """Return a logit for each word that starts a unit, and NaN for the others."""
+        readers = list(map(FeatureReader, documents))
+        lengths = [len(reader.units) for reader in readers]
+        run = partial(self._run, readers)
+        logits = score_in_windows(lengths, self._width, self._context, _WINDOWS_PER_TASK, run)
+        scores: list[Floats] = []
+        for document, reader, unit_logits in zip(documents, readers, logits, strict=True):
+            scores.append(np.full(len(document.starts), np.nan, np.float32))
+            scores[-1][reader.units] = unit_logits
+        return scores
+
+    def _run(self, readers: list[FeatureReader], windows: list[Window]) -> list[Floats]:
+        inputs: list[list[np.ndarray]] = []
+        for sequence, group in groupby(windows, lambda window: window.sequence):
+            inputs += self._inputs(readers[sequence], list(group))
+        # Without padding, a window's scores cannot depend on its batch.
+        by_length = defaultdict(list)
+        for index, window in enumerate(windows):
+            by_length[window.stop - window.start].append(index)
+        logits: dict[int, Floats] = {}
+        for indices in by_length.values():
+            for start in range(0, len(indices), _WINDOWS_PER_RUN):
+                batch = indices[start : start + _WINDOWS_PER_RUN]
+                arrays = map(np.array, zip(*(inputs[index] for index in batch), strict=True))
+                outputs = self._encode(dict(zip(INPUT_NAMES, arrays, strict=True)))
+                logits.update(zip(batch, outputs[..., 0], strict=True))
+        return [logits[index] for index in range(len(windows))]
+
+    def _inputs(self, reader: FeatureReader, windows: list[Window]) -> list[list[np.ndarray]]:
+        start = max(0, windows[0].start - CHAIN_REACH)
+        stop = min(len(reader.units), windows[-1].stop + CHAIN_REACH)
+        features = reader.read(start, stop, self._rarities)
+        rows = features.rows.astype(np.int32)
+        bags = self._weights[rows], rows, features.row_offsets.astype(np.int32)
+        vectors = np.empty((stop - start, 1 + CUE_COUNT, self._table.shape[1]), np.float32)
+        vectors[:, 0] = csr_array(bags, shape=(stop - start, len(self._table))) @ self._table
+        vectors[:, 1:] = self._table[features.cues]
+        arrays = vectors, features.measures, features.kinds
+        return [[array[w.start - start : w.stop - start] for array in arrays] for w in windows]

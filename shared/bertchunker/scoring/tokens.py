@@ -1,0 +1,81 @@
+"""The token-level BERT: a classifier reads every token, and each word takes one token's score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from bertchunker.arrays import Floats, Ints, locate
+from bertchunker.characters import blocks, encodable
+from bertchunker.counters import plain_copy
+from bertchunker.document import Document
+from bertchunker.scoring.conventions import Convention
+from bertchunker.scoring.windows import Window, score_in_windows
+from bertchunker.workers import spread
+
+
+class TokenReader:
+    """Turns documents into a classifier's input, in training and in use alike."""
+
+    def __init__(self, tokenizer: Tokenizer, unknown_id: int, convention: Convention) -> None:
+        self._tokenizer = plain_copy(tokenizer)
+        self._unknown_id = unknown_id
+        self.convention = convention
+        framed = self._tokenizer.encode("a")
+        inner = np.flatnonzero(np.logical_not(framed.special_tokens_mask))
+        self._prefix, self._suffix = framed.ids[: inner[0]], framed.ids[inner[-1] + 1 :]
+        self.width = convention.window - len(self._prefix) - len(self._suffix)
+        self.inner = slice(len(self._prefix), -len(self._suffix) or None)
+
+    def read(self, document: Document) -> tuple[Ints, Ints]:
+        """Return the ids, and for each word the index of the token that scores a cut before it."""
+        text = document.text
+        # A space belongs to the word after it in byte-level vocabularies.
+        edges = [block.stop - (text[block.stop - 1] == " ") for block in blocks(text)]
+        parts = spread(lambda span: self._encode(text, *span), list(pairwise([0, *edges])))
+        ids, ends = np.hstack(parts) if sum(map(np.size, parts)) else ([self._unknown_id], [0])
+        tokens = locate(np.asarray(ends), document.starts + 1).clip(max=len(ids) - 1)
+        if self.convention.marks == "last":
+            tokens = np.append(tokens[:1], tokens[:-1])
+        if not self.convention.padded:
+            return np.asarray(ids), tokens
+        context = self.convention.context
+        stride = self.width - 2 * context
+        padding = context, stride - len(ids) % stride + context
+        return np.pad(ids, padding, constant_values=self._unknown_id), tokens + context
+
+    def _encode(self, text: str, start: int, stop: int) -> Ints:
+        part = encodable(text[start:stop])
+        [encoding] = self._tokenizer.encode_batch([part], add_special_tokens=False)
+        ends = [start + end for _, end in encoding.offsets]
+        return np.array([encoding.ids, ends], np.int32)
+
+    def frame(self, ids: Ints) -> Ints:
+        """Add the special tokens to a window."""
+        return np.array([*self._prefix, *ids.tolist(), *self._suffix], np.int64)
+
+
+@dataclass(frozen=True)
+class TokenScorer:
+    """Scores every word start. `classify` gives logit 1 minus logit 0 for each token of a batch."""
+
+    reader: TokenReader
+    classify: Callable[[list[Ints]], Sequence[Floats]]
+    batch_size: int
+    fingerprint: str = ""
+
+    def score(self, documents: Sequence[Document]) -> list[Floats]:
+        """Return a logit for each word."""
+        reader = self.reader
+        readings = list(map(reader.read, documents))
+
+        def run(windows: list[Window]) -> list[Floats]:
+            inputs = [reader.frame(readings[w.sequence][0][w.start : w.stop]) for w in windows]
+            return [logits[reader.inner] for logits in self.classify(inputs)]
+
+        lengths = [len(ids) for ids, _ in readings]
+        context = reader.convention.context
+        logits = score_in_windows(lengths, reader.width, context, self.batch_size, run)
+        return [values[tokens] for values, (_, tokens) in zip(logits, readings, strict=True)]

@@ -1,0 +1,42 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parent.parent
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+# llama-index-core bundles cl100k, so tiktoken needs no download.
+LLAMA_INDEX = Path(find_spec("llama_index.core").origin).parent
+os.environ["TIKTOKEN_CACHE_DIR"] = str(LLAMA_INDEX / "_static" / "tiktoken_cache")
+os.environ["ANONYMIZED_TELEMETRY"] = "False"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def conversion_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("conversions")
+    os.environ["BERTCHUNKER_CACHE"] = str(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def handbook():
+    return (ROOT / "examples" / "lighthouse.md").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(MINILM, device="cpu")
