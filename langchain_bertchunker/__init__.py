@@ -1,0 +1,9 @@
+"""bertchunker for LangChain."""
+
+from bertchunker.extras import require
+
+require("langchain", "langchain_text_splitters")
+
+from langchain_bertchunker.splitter import BertTextSplitter  # noqa: E402
+
+__all__ = ["BertTextSplitter"]

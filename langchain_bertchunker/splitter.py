@@ -1,0 +1,132 @@
+"""A LangChain `TextSplitter` over the core."""
+
+import copy
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, Literal, Self
+
+from langchain_core.documents import Document
+from langchain_text_splitters import TextSplitter
+
+from bertchunker import Chunk, Chunker
+from bertchunker.counters import TokenizerLike
+from bertchunker.cutting import UNLIMITED
+from bertchunker.extras import require
+from bertchunker.metadata import check_fields, chunk_metadata
+from bertchunker.scoring.loading import ModelLike
+from bertchunker.whitespace import restore_whitespace
+
+_RECURSIVE_ONLY = {"separators", "separator", "is_separator_regex"}
+
+
+class BertTextSplitter(TextSplitter):
+    """Splits where the topic changes. Sizes are tokens, unless `length_function=len`.
+
+    Args:
+        length_function: Another name for `tokenizer`.
+        keep_separator: Accepted and without effect: punctuation is always kept.
+        add_start_index: Put each chunk's offset in its metadata as `start_index`.
+        strip_whitespace: If off, chunks keep the white space around them as far as it fits.
+        metadata_fields: Which of `end`, `size`, `score` and `headings` to add to the metadata.
+
+    The other arguments are those of `bertchunker.Chunker`.
+    """
+
+    def __init__(
+        self,
+        chunk_size: int | None = 256,
+        chunk_overlap: int = 0,
+        length_function: Callable[[str], int] | None = None,
+        keep_separator: bool | Literal["start", "end"] = False,
+        add_start_index: bool = False,
+        strip_whitespace: bool = True,
+        *,
+        metadata_fields: Collection[str] = (),
+        min_size: int | None = None,
+        tokenizer: TokenizerLike = None,
+        model: ModelLike = None,
+        threshold: float | None = None,
+        selection: Literal["optimal", "greedy"] = "optimal",
+        device: str | None = None,
+        threads: int | None = None,
+        **unknown: object,
+    ) -> None:
+        for name in unknown:
+            reason = ": the model and the layout choose the cuts" if name in _RECURSIVE_ONLY else ""
+            raise TypeError(f"BertTextSplitter takes no argument {name!r}{reason}")
+        if length_function is not None and tokenizer is not None:
+            raise ValueError("pass length_function or tokenizer, not both: each sets the counter")
+        self.chunker = Chunker(
+            chunk_size,
+            chunk_overlap,
+            min_size=min_size,
+            tokenizer=tokenizer if length_function is None else length_function,
+            model=model,
+            threshold=threshold,
+            selection=selection,
+            device=device,
+            threads=threads,
+        )
+        self._metadata_fields = check_fields(metadata_fields)
+        super().__init__(
+            chunk_size or UNLIMITED,
+            chunk_overlap,
+            self._count,
+            keep_separator,
+            add_start_index,
+            strip_whitespace,
+        )
+
+    @classmethod
+    def from_huggingface_tokenizer(cls, tokenizer: Any, **kwargs: Any) -> Self:
+        """Count with a transformers or tokenizers object, special tokens included."""
+        return cls(tokenizer=tokenizer, **kwargs)
+
+    @classmethod
+    def from_tiktoken_encoder(
+        cls,
+        encoding_name: str = "gpt2",
+        model_name: str | None = None,
+        allowed_special: object = None,
+        disallowed_special: object = "all",
+        **kwargs: Any,
+    ) -> Self:
+        """Count with tiktoken. Special tokens in a text are always counted as plain text."""
+        require("tiktoken", "tiktoken")
+        import tiktoken
+
+        name = tiktoken.encoding_name_for_model(model_name) if model_name else encoding_name
+        return cls(tokenizer=f"tiktoken:{name}", **kwargs)
+
+    def split_text(self, text: str) -> list[str]:
+        """Return the texts of the chunks."""
+        [chunks] = self._split([text])
+        return [chunk.text for chunk in chunks]
+
+    def create_documents(
+        self, texts: Iterable[str], metadatas: list[dict[Any, Any]] | None = None
+    ) -> list[Document]:
+        """Return a document per chunk, each with its own copy of its text's metadata."""
+        if isinstance(texts, str | bytes):
+            raise TypeError("create_documents takes a list of texts, not one text")
+        texts = list(texts)
+        if metadatas and len(metadatas) != len(texts):
+            raise ValueError(f"there are {len(texts)} texts but {len(metadatas)} metadatas")
+        documents = []
+        for chunks, inherited in zip(
+            self._split(texts), metadatas or [{}] * len(texts), strict=True
+        ):
+            for chunk in chunks:
+                metadata = copy.deepcopy(inherited) | chunk_metadata(chunk, self._metadata_fields)
+                if self._add_start_index:
+                    metadata["start_index"] = chunk.start
+                documents.append(Document(chunk.text, metadata=metadata))
+        return documents
+
+    def _split(self, texts: list[str]) -> Iterator[list[Chunk]]:
+        for text, chunks in zip(texts, self.chunker.split_many(texts), strict=True):
+            yield (
+                chunks if self._strip_whitespace else restore_whitespace(self.chunker, text, chunks)
+            )
+
+    def _count(self, text: str) -> int:
+        return self.chunker.count([text])[0]

@@ -1,0 +1,9 @@
+"""bertchunker for LlamaIndex."""
+
+from bertchunker.extras import require
+
+require("llama-index", "llama_index.core")
+
+from llama_index_bertchunker.parser import BertNodeParser  # noqa: E402
+
+__all__ = ["BertNodeParser"]

@@ -1,0 +1,70 @@
+"""Chunks as LlamaIndex nodes."""
+
+import copy
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+
+from llama_index.core.node_parser.node_utils import build_nodes_from_splits
+from llama_index.core.schema import BaseNode, MetadataMode, NodeRelationship, TextNode
+
+from bertchunker import Chunk
+from bertchunker.metadata import chunk_metadata
+
+
+def embedded_frame(node: BaseNode, added_fields: Collection[str]) -> str:
+    """Return what the embedder will read besides a chunk of this node."""
+    if not node.metadata:
+        return ""
+    if added_fields:
+        hidden = [*node.excluded_embed_metadata_keys, *added_fields]
+        node = node.model_copy(update={"excluded_embed_metadata_keys": hidden})
+    metadata = node.get_metadata_str(MetadataMode.EMBED).strip()
+    template = getattr(node, "text_template", "{metadata_str}")
+    return template.format(content="", metadata_str=metadata) if metadata else ""
+
+
+def build_nodes(
+    parent: BaseNode,
+    chunks: list[Chunk],
+    id_func: Callable[[int, BaseNode], str],
+    include_metadata: bool,
+    fields: Collection[str],
+) -> list[TextNode]:
+    """Return a node per chunk. Offsets count in the source document, or are unknown."""
+    nodes = build_nodes_from_splits([c.text for c in chunks], parent, id_func=id_func)  # type: ignore[arg-type]
+    source = parent.source_node
+    base = getattr(parent, "start_char_idx", None)
+    if base is None and source is None:
+        base = 0
+    for node, chunk in zip(nodes, chunks, strict=True):
+        if base is not None:
+            node.start_char_idx, node.end_char_idx = base + chunk.start, base + chunk.end
+        if include_metadata and parent.metadata:
+            node.metadata = copy.deepcopy(parent.metadata)
+        if fields:
+            node.metadata |= chunk_metadata(chunk, fields)
+            if "end" in fields:
+                node.metadata["end"] = node.end_char_idx
+            for keys in node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys:
+                keys += [field for field in fields if field not in keys]
+        if len(nodes) > 1 and node.embedding is not None:
+            node.embedding = None
+        if source:
+            node.relationships[NodeRelationship.SOURCE] = source
+    return nodes
+
+
+def link_neighbours(families: Sequence[tuple[BaseNode, list[TextNode]]]) -> None:
+    """Link each parent's nodes in order, and on to the next parent's if they share a source."""
+    runs: list[list[TextNode]] = []
+    previous = None
+    for parent, nodes in families:
+        source = parent.source_node and parent.source_node.node_id
+        if source is None or source != previous:
+            runs.append([])
+        runs[-1] += nodes
+        previous = source
+    for run in runs:
+        for before, after in pairwise(run):
+            before.relationships[NodeRelationship.NEXT] = after.as_related_node_info()
+            after.relationships[NodeRelationship.PREVIOUS] = before.as_related_node_info()
