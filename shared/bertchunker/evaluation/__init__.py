@@ -1,0 +1,26 @@
+"""Measuring splitters and models on your own data."""
+
+from bertchunker.corpus import read_articles
+from bertchunker.evaluation.boundaries import BoundaryScores, evaluate_boundaries
+from bertchunker.evaluation.questions import Question, QuestionSet, read_questions
+from bertchunker.evaluation.retrieval import RetrievalScores, evaluate_retrieval, paired_difference
+from bertchunker.evaluation.retrievers import BM25, Embedder
+from bertchunker.evaluation.sweeps import Trial, match_mean_size, plot_sweep, sweep
+
+__all__ = [
+    "BM25",
+    "BoundaryScores",
+    "Embedder",
+    "Question",
+    "QuestionSet",
+    "RetrievalScores",
+    "Trial",
+    "evaluate_boundaries",
+    "evaluate_retrieval",
+    "match_mean_size",
+    "paired_difference",
+    "plot_sweep",
+    "read_articles",
+    "read_questions",
+    "sweep",
+]

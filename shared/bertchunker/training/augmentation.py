@@ -1,0 +1,99 @@
+"""Changed copies of articles. Changes stay inside blocks, so the labels cannot slip."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from bertchunker.arrays import Floats
+from bertchunker.corpus import Article, Block
+from bertchunker.rendering import ONE_LINE, UNPUNCTUATED, Style
+
+_NEIGHBOUR_COUNT = 3
+_STYLES = {
+    ONE_LINE: 54,
+    Style(headings="plain"): 3,
+    Style("\n\n", "markdown"): 8,
+    Style("\n\n", "plain"): 4,
+    Style("\n", "plain"): 4,
+    Style("\n\n"): 6,
+    Style("\n"): 7,
+    Style("\n", "plain", width=72): 3,
+    Style("\n\n", "plain", width=90): 2,
+    UNPUNCTUATED: 9,
+}
+
+
+def random_style(random: Random) -> Style:
+    """Pick a layout, and damage to its breaks, case and punctuation."""
+    [style] = random.choices(list(_STYLES), list(_STYLES.values()))
+    # With every heading and break in sight, the model would have no reason to read the text.
+    style = replace(
+        style, lost_headings=random.choice((0, 0.3, 0.6)), lost_breaks=random.choice((0, 0.2, 0.6))
+    )
+    if random.random() < 0.05:
+        style = replace(style, lower_case=True)
+    if random.random() < 0.05 and style.punctuation == "kept":
+        style = replace(style, punctuation="spaced")
+    return style
+
+
+def drop_passages(article: Article, random: Random) -> Article:
+    """Sometimes leave out lists, tables and code, as many exports do."""
+    if random.random() < 0.5:
+        return article
+    kept = tuple(b for b in article.blocks if b.kind in ("heading", "paragraph", "turn"))
+    return replace(article, blocks=kept)
+
+
+def stitch(articles: Sequence[Article], random: Random) -> Article:
+    """Join excerpts of unrelated articles: topic changes that no opening phrase announces."""
+    lang = random.choice(articles).lang
+    blocks: list[Block] = []
+    for article in random.choices(articles, k=24):
+        prose = [block for block in article.blocks if block.kind in ("paragraph", "turn")]
+        if article.lang != lang or not prose:
+            continue
+        blocks.append(Block("heading", ""))
+        room = random.randint(300, 1800)
+        start = random.choice((0, *random.choices(range(len(prose)), k=3)))
+        for block in prose[start:]:
+            end = block.text.find(". ", room) + 1 or len(block.text)
+            blocks.append(Block(block.kind, block.text[:end]))
+            room -= end
+            if room <= 0:
+                break
+    return Article("stitched", tuple(blocks), lang=lang)
+
+
+def find_synonyms(vocabulary: Mapping[str, int], vectors: Floats) -> dict[str, list[str]]:
+    """Give each whole word of a vocabulary its nearest neighbours in embedding space."""
+    words = sorted(word for word in vocabulary if word.isalpha() and len(word) > 3)
+    points = vectors[[vocabulary[word] for word in words]]
+    points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-9)
+    synonyms = {}
+    for start in range(0, len(words), 1024):
+        closeness = points[start : start + 1024] @ points.T
+        nearest = np.argpartition(-closeness, _NEIGHBOUR_COUNT)[:, : _NEIGHBOUR_COUNT + 1]
+        for index, neighbours in enumerate(nearest.tolist(), start):
+            synonyms[words[index]] = [words[other] for other in neighbours if other != index]
+    return synonyms
+
+
+def edit_words(text: str, synonyms: Mapping[str, list[str]], rate: float, random: Random) -> str:
+    """Replace, insert or delete about `rate` of the words, sparing capitals and punctuation."""
+    words = text.split(" ")
+    for index in random.choices(range(len(words)), k=int(len(words) * rate + random.random())):
+        word = words[index]
+        if index == 0 or not (word.isalpha() and word.islower()):
+            continue
+        action = random.randrange(3)
+        if action == 0:
+            words[index] = random.choice(synonyms.get(word, [word]))
+        elif action == 1:
+            other = random.choice(words)
+            words[index] = f"{random.choice(synonyms.get(other, [word]))} {word}"
+        else:
+            words[index] = ""
+    return " ".join(filter(None, words))

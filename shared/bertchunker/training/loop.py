@@ -1,0 +1,129 @@
+"""The one training loop: schedule, early stopping, progress and resumption."""
+
+import json
+import logging
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+from tqdm import tqdm
+
+Batch = TypeVar("Batch")
+
+_SECONDS_PER_CHECKPOINT = 60
+_WARM_UP, _DECAY = 0.04, 0.7  # shares of the run
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Progress:
+    epoch: int = 0
+    step: int = 0
+    scores: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Loop(Generic[Batch]):
+    """Fits a network, and leaves it with the weights of its best epoch.
+
+    `batches(epoch, share)` must give the same batches again, since a resumed run skips into them.
+    `validate` returns a score, the higher the better.
+    """
+
+    network: torch.nn.Module
+    optimisers: Sequence[torch.optim.Optimizer]
+    batches: Callable[[int, float], Sequence[Batch]]
+    loss: Callable[[Batch], torch.Tensor]
+    validate: Callable[[], float]
+    checkpoint: Path
+
+    def run(self, epochs: float, patience: int) -> list[float]:
+        """Train, from the checkpoint if there is one. Returns the score after each epoch."""
+        self._peaks = [(g, g["lr"]) for each in self.optimisers for g in each.param_groups]
+        self._best: dict[str, torch.Tensor] = {}
+        progress = self._restore() if self.checkpoint.exists() else _Progress()
+        scores = progress.scores
+        while progress.epoch < epochs and max(scores[-patience:] or [0]) >= max(scores or [0]):
+            self._run_epoch(progress, epochs)
+            self.network.eval()
+            with torch.no_grad():
+                scores.append(self.validate())
+            logger.info("epoch %d: validation score %.4f", progress.epoch + 1, scores[-1])
+            if scores[-1] == max(scores):
+                self._best = {name: v.clone() for name, v in self.network.state_dict().items()}
+            progress.epoch, progress.step = progress.epoch + 1, 0
+            self._save(progress)
+        self.network.load_state_dict(self._best)
+        self.network.eval()
+        return scores
+
+    def _run_epoch(self, progress: _Progress, epochs: float) -> None:
+        share = min(1, epochs - progress.epoch)
+        batches = self.batches(progress.epoch, share)
+        self.network.train()
+        saved = time.monotonic()
+        for step in tqdm(
+            range(progress.step, len(batches)),
+            f"epoch {progress.epoch + 1}/{math.ceil(epochs)}",
+            total=len(batches),
+            initial=progress.step,
+            disable=None,
+        ):
+            done = (progress.epoch + share * (step + 0.5) / len(batches)) / epochs
+            for group, peak in self._peaks:
+                group["lr"] = peak * min(done / _WARM_UP, (1 - done) / _DECAY, 1)
+            self.network.zero_grad()
+            loss = self.loss(batches[step])
+            if not loss.isfinite():
+                raise ValueError("training diverged; lower the learning rate")
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+            for optimiser in self.optimisers:
+                optimiser.step()
+            progress.step = step + 1
+            if time.monotonic() - saved >= _SECONDS_PER_CHECKPOINT:
+                self._save(progress)
+                saved = time.monotonic()
+
+    def _save(self, progress: _Progress) -> None:
+        parts = {"now": self.network.state_dict(), "best": self._best}
+        parts["random"] = {"state": torch.get_rng_state()}
+        for number, optimiser in enumerate(self.optimisers):
+            for index, state in optimiser.state_dict()["state"].items():
+                parts[f"{number}.{index}"] = state
+        tensors = {
+            f"{part}/{name}": tensor.contiguous()
+            for part, named in parts.items()
+            for name, tensor in named.items()
+        }
+        draft = self.checkpoint.with_suffix(".draft")
+        save_file(tensors, draft, {"progress": json.dumps(asdict(progress))})
+        draft.replace(self.checkpoint)
+
+    def _restore(self) -> _Progress:
+        parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, tensor in load_file(self.checkpoint).items():
+            part, name = key.split("/", 1)
+            parts[part][name] = tensor.clone()
+        self.network.load_state_dict(parts["now"])
+        self._best = parts["best"]
+        torch.set_rng_state(parts["random"]["state"])
+        for number, optimiser in enumerate(self.optimisers):
+            weights = [weight for group in optimiser.param_groups for weight in group["params"]]
+            for index, weight in enumerate(weights):
+                optimiser.state[weight] = {
+                    name: tensor.to(weight.device)
+                    for name, tensor in parts[f"{number}.{index}"].items()
+                }
+        with safe_open(self.checkpoint, "pt") as file:
+            progress = _Progress(**json.loads(file.metadata()["progress"]))
+        logger.info("resuming at epoch %d, step %d", progress.epoch + 1, progress.step)
+        return progress

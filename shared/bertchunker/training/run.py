@@ -1,0 +1,152 @@
+"""A whole training run: one model, an ensemble, or an ensemble and the model that it teaches."""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from random import Random
+
+import torch
+
+from bertchunker.corpus import Article, hold_out, read_articles
+from bertchunker.evaluation.boundaries import ranking_quality
+from bertchunker.files import StrPath, whole_folder
+from bertchunker.rendering import ONE_LINE, render
+from bertchunker.scoring.loading import ENSEMBLE_FILE, load_scorer
+from bertchunker.scoring.sentence import FORMAT_VERSION
+from bertchunker.training.architecture import Architecture
+from bertchunker.training.augmentation import find_synonyms
+from bertchunker.training.examples import epoch_examples
+from bertchunker.training.loop import Loop
+from bertchunker.training.recipe import Recipe
+from bertchunker.training.sentence_model import SentenceModel
+from bertchunker.training.token_model import TokenModel
+
+# Members take turns at these multiples of the learning rate and of the epochs.
+_VARIATIONS = (1.0, 1.0), (0.7, 1.0), (1.4, 2 / 3)
+
+logger = logging.getLogger(__name__)
+
+
+def train(data: StrPath | Iterable[StrPath], output: StrPath, recipe: Recipe | None = None) -> Path:
+    """Train on Markdown, text or corpus JSONL, and return the folder for `Chunker(model=...)`.
+
+    `output` appears only when it is complete. Until then the work lies in `<output>.partial`,
+    from which the same call resumes.
+    """
+    recipe, output = recipe or Recipe(), Path(output).absolute()
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise FileExistsError(f"{output} exists; choose another name, or remove it first")
+    articles = read_articles(data)
+    training, validation = hold_out(articles, recipe.validation_share)
+    if not all(any(article.has_sections for article in part) for part in (training, validation)):
+        raise ValueError(
+            "training needs at least two documents with headings between their sections, one of "
+            f"them for validation; found {sum(article.has_sections for article in articles)}"
+        )
+    work = _open_work_folder(output, recipe, articles)
+
+    try:
+        _train_into(output, work, recipe, training, validation)
+    except Exception:
+        # With nothing to resume, the folder would only stand in the way of corrected settings.
+        if len(list(work.iterdir())) == 1:
+            shutil.rmtree(work)
+        raise
+    shutil.rmtree(work)
+    return output
+
+
+def _train_into(
+    output: Path, work: Path, recipe: Recipe, training: list[Article], validation: list[Article]
+) -> None:
+    distils = recipe.distil or bool(recipe.teachers)
+    members = []
+    if recipe.members > 1 or (distils and not recipe.teachers):
+        for number in range(recipe.members):
+            rate, length = _VARIATIONS[number % len(_VARIATIONS)]
+            member = replace(recipe, seed=recipe.seed + number + 1, epochs=recipe.epochs * length)
+            members.append(work / f"member-{number + 1}")
+            _fit(member, rate, training, validation, (), members[-1])
+    if distils or not members:
+        _fit(recipe, 1.0, training, validation, [*recipe.teachers, *members], work / "model")
+    with whole_folder(output) as folder:
+        if distils or not members:
+            shutil.copytree(work / "model", folder, dirs_exist_ok=True)
+        else:
+            names = [shutil.copytree(member, folder / member.name).name for member in members]
+            settings = {"format_version": FORMAT_VERSION, "members": names}
+            (folder / ENSEMBLE_FILE).write_text(json.dumps(settings, indent=2) + "\n")
+
+
+def _open_work_folder(output: Path, recipe: Recipe, articles: list[Article]) -> Path:
+    digest = hashlib.sha256()
+    for part in recipe, *articles:
+        digest.update(repr(part).encode())
+    work = output.with_name(f"{output.name}.partial")
+    mark = work / f"run-{digest.hexdigest()[:16]}"
+    if not work.exists():
+        with whole_folder(work) as folder:
+            (folder / mark.name).touch()
+    if not mark.exists():
+        raise FileExistsError(
+            f"{work} holds a run with other data or settings; repeat that run to finish it, "
+            "or remove the folder"
+        )
+    return work
+
+
+def _fit(
+    recipe: Recipe,
+    rate_factor: float,
+    training: list[Article],
+    validation: list[Article],
+    teacher_names: Sequence[StrPath],
+    folder: Path,
+) -> None:
+    if folder.exists():
+        return
+    logger.info("%s: %d documents, %d to validate", folder.name, len(training), len(validation))
+    teachers = [load_scorer(name) for name in teacher_names]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(recipe.seed)
+        model: Architecture = (
+            SentenceModel(recipe.base, training)
+            if recipe.architecture == "sentence"
+            else TokenModel(recipe.base)
+        )
+        synonyms = find_synonyms(*model.word_vectors()) if recipe.word_edits else {}
+        held_out, length = [], 0
+        for article in Random(0).sample(validation, len(validation)):
+            if article.has_sections and length < model.validation_length:
+                held_out.append(render(article, ONE_LINE))
+                length += len(held_out[-1].text)
+
+        def batches(epoch: int, share: float) -> Sequence[object]:
+            random = Random(f"{recipe.seed}/{epoch}")
+            examples = epoch_examples(training, share, recipe, synonyms, teachers, random)
+            return model.batches(examples, random)
+
+        learning_rate = (recipe.learning_rate or model.learning_rate) * rate_factor
+        scores = Loop(
+            model.network,
+            model.optimisers(learning_rate),
+            batches,
+            model.loss,
+            lambda: ranking_quality(model.scorer(), held_out),
+            folder.with_suffix(".safetensors"),
+        ).run(recipe.epochs, recipe.patience)
+
+    # Paths would tell of the machine, so only their last part is recorded.
+    settings = asdict(recipe) | {
+        "base": recipe.base and Path(recipe.base).name,
+        "teachers": [Path(name).name for name in teacher_names],
+        "learning_rate": learning_rate,
+    }
+    record = {"recipe": settings, "validation_average_precision": scores}
+    with whole_folder(folder) as draft:
+        model.save(draft)
+        (draft / "training.json").write_text(json.dumps(record, indent=2) + "\n")

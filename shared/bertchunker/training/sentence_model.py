@@ -1,0 +1,195 @@
+"""Training and saving the sentence-level BERT."""
+
+import json
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from itertools import pairwise
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+
+from bertchunker.arrays import Floats, Ints, locate, running_total
+from bertchunker.corpus import Article
+from bertchunker.document import Document
+from bertchunker.rendering import ONE_LINE, render
+from bertchunker.scoring import sentence
+from bertchunker.scoring.export import to_onnx
+from bertchunker.scoring.features import (
+    CUE_COUNT,
+    MEASURE_COUNT,
+    STEM_ROWS,
+    FeatureReader,
+    UnitFeatures,
+)
+from bertchunker.scoring.loading import BUILT_IN
+from bertchunker.training.architecture import MINILM, known_loss
+from bertchunker.training.examples import Example, blend
+from bertchunker.training.muon import Muon
+from bertchunker.training.sentence_network import SentenceNetwork, Shape
+from bertchunker.wordpiece import BUILT_IN_FOLDER, built_in_wordpiece
+
+_WEIGHTS_FILE = "encoder.npz"  # Only further training reads it.
+_FIRST_REAL_TOKEN = 1996  # Before it come unused entries and single characters.
+_HALF_WEIGHT_FREQUENCY = 3e-4
+_ARTICLES_FOR_RARITY = 3000
+_UNITS_PER_BATCH = 2304
+_LEAST_STEPS = 30
+_SNAP_WORDS = 6
+_PARAGRAPH_WEIGHT = 0.5
+_TABLE_RATE = 7  # times that of the encoder: a row is seldom updated
+
+
+class _Window(NamedTuple):
+    features: UnitFeatures
+    targets: Floats
+    start: int
+    stop: int
+
+
+class SentenceModel:
+    """The `Architecture` of the built-in model."""
+
+    validation_length = 20_000_000
+
+    def __init__(self, base: str | None, articles: Sequence[Article]) -> None:
+        if base == "scratch":
+            self.network, self.learning_rate = _new_network(articles), 3e-3
+        else:
+            folder = BUILT_IN_FOLDER if base in (None, BUILT_IN) else Path(str(base))
+            self.network, self.learning_rate = _load_network(folder), 5e-4
+        self._rarities = self.network.rarities.numpy()
+
+    def word_vectors(self) -> tuple[Mapping[str, int], Floats]:
+        """Return the built-in vocabulary and the table."""
+        return built_in_wordpiece().tokenizer.get_vocab(), self.network.table.detach().numpy()
+
+    def optimisers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
+        """Return Muon for the hidden matrices and AdamW for the rest."""
+        matrices, others = [], []
+        for name, weight in self.network.encoder.named_parameters():
+            is_hidden = weight.ndim == 2 and not name.startswith(("kinds", "head", "by_"))
+            (matrices if is_hidden else others).append(weight)
+        table = {"params": [self.network.table], "lr": _TABLE_RATE * learning_rate}
+        return [
+            Muon(matrices, learning_rate, weight_decay=0.05),
+            torch.optim.AdamW(
+                [{"params": others}, table], learning_rate, (0.9, 0.98), weight_decay=0, fused=True
+            ),
+        ]
+
+    def batches(self, examples: Iterable[Example], random: Random) -> list[list[_Window]]:
+        """Return batches of windows of like length, which need little padding."""
+        windows = []
+        for example in examples:
+            reader = FeatureReader(example.document)
+            count = len(reader.units)
+            features = reader.read(0, count, self._rarities)
+            sections = blend(_snap(example.sections, reader.units), example.taught[reader.units])
+            targets = np.column_stack((sections, _snap(example.paragraphs, reader.units)))
+            targets[0] = np.nan
+            edges = np.linspace(0, count, -(-count // self.network.shape.window) + 1, dtype=int)
+            windows += [_Window(features, targets, *span) for span in pairwise(edges.tolist())]
+        random.shuffle(windows)
+        windows.sort(key=lambda window: (window.stop - window.start) // 8)
+        totals = running_total(np.array([window.stop - window.start for window in windows]))
+        size = min(_UNITS_PER_BATCH, totals[-1] // _LEAST_STEPS + 1)
+        firsts = np.unique(totals[:-1] // size, return_index=True)[1].tolist()
+        batches = [windows[start:stop] for start, stop in pairwise([*firsts, len(windows)])]
+        random.shuffle(batches)
+        return batches
+
+    def loss(self, batch: list[_Window]) -> torch.Tensor:
+        """Return the loss on sections and, as a lesser task, on paragraphs."""
+
+        def padded(arrays: Iterable[np.ndarray], fill: float = 0) -> torch.Tensor:
+            parts = [torch.tensor(a[w.start : w.stop]) for a, w in zip(arrays, batch, strict=True)]
+            return torch.nn.utils.rnn.pad_sequence(parts, batch_first=True, padding_value=fill)
+
+        features = [window.features for window in batch]
+        rows = [f.rows[f.row_offsets[start] : f.row_offsets[stop]] for f, _, start, stop in batch]
+        counts = padded((np.diff(f.row_offsets) for f in features), -1)
+        logits = self.network(
+            torch.tensor(np.concatenate(rows).astype(np.int64)),
+            torch.tensor(running_total(counts.clamp(min=0).flatten().numpy())[:-1]),
+            padded(f.cues.astype(np.int64) for f in features),
+            padded(f.measures for f in features),
+            padded(f.kinds for f in features),
+            counts >= 0,
+        )
+        losses = known_loss(logits, padded((window.targets for window in batch), np.nan))
+        return (losses[..., 0] + _PARAGRAPH_WEIGHT * losses[..., 1]).sum() / (counts >= 0).sum()
+
+    def scorer(self) -> sentence.SentenceScorer:
+        """Return the scorer of the product, over the torch encoder."""
+
+        def encode(inputs: dict[str, np.ndarray]) -> Floats:
+            logits: Floats = self.network.encoder(*map(torch.from_numpy, inputs.values())).numpy()
+            return logits
+
+        table = self.network.table.detach().numpy()
+        return sentence.SentenceScorer(asdict(self.network.shape), table, self._rarities, encode)
+
+    def save(self, folder: Path) -> None:
+        """Write the table in int8 and the encoder in ONNX."""
+        shape, encoder = self.network.shape, self.network.encoder
+        settings = {"format_version": sentence.FORMAT_VERSION, "shape": asdict(shape)}
+        (folder / sentence.SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n")
+        table = self.network.table.detach().numpy()
+        scales = np.abs(table).max(axis=1).clip(1e-9) / 127
+        rows = (table / scales[:, None]).round().astype(np.int8)
+        np.savez(folder / sentence.TABLE_FILE, rows=rows, scales=scales, rarities=self._rarities)
+        weights = {name: weight.numpy() for name, weight in encoder.state_dict().items()}
+        np.savez(folder / _WEIGHTS_FILE, allow_pickle=False, **weights)
+        samples = (
+            torch.ones(2, 40, 1 + CUE_COUNT, shape.embedding),
+            torch.ones(2, 40, MEASURE_COUNT),
+            torch.ones(2, 40, dtype=torch.int64),
+        )
+        model = to_onnx(encoder, dict(zip(sentence.INPUT_NAMES, samples, strict=True)), (0, 1))
+        (folder / sentence.ENCODER_FILE).write_bytes(model.SerializeToString())
+        shutil.copyfile(BUILT_IN_FOLDER / "tokenizer.json", folder / "tokenizer.json")
+
+
+def _snap(labels: Floats, units: Ints) -> Floats:
+    """Move each label to the nearest unit start, if there is one within a few words."""
+    words = np.flatnonzero(labels == 1)
+    nearest = locate((units[1:] + units[:-1] + 1) // 2, words + 1)
+    snapped = labels[units]
+    snapped[nearest[abs(units[nearest] - words) <= _SNAP_WORDS]] = 1
+    return snapped
+
+
+def _new_network(articles: Sequence[Article]) -> SentenceNetwork:
+    """Start the table from the principal components of MiniLM's word embeddings."""
+    shape = Shape()
+    words = load_file(hf_hub_download(MINILM, "model.safetensors"))
+    vectors = words["embeddings.word_embeddings.weight"]
+    vectors = vectors - vectors[_FIRST_REAL_TOKEN:].mean(dim=0)
+    axes = torch.linalg.svd(vectors[_FIRST_REAL_TOKEN:], full_matrices=False).Vh
+    vectors = vectors @ axes[: shape.embedding].T
+    vectors /= vectors[_FIRST_REAL_TOKEN:].std()
+    table = torch.cat((vectors, torch.randn(STEM_ROWS, shape.embedding)))
+
+    counts = np.zeros(len(table))
+    for article in articles[:: len(articles) // _ARTICLES_FOR_RARITY + 1]:
+        reader = FeatureReader(Document(render(article, ONE_LINE).text or "."))
+        rows = reader.read(0, len(reader.units), np.zeros(len(table), np.uint8)).rows
+        counts += np.bincount(rows, minlength=len(table))
+    rarities = 255 / (1 + counts / counts.sum() / _HALF_WEIGHT_FREQUENCY)
+    return SentenceNetwork(shape, table, torch.tensor(rarities.round().clip(1).astype(np.uint8)))
+
+
+def _load_network(folder: Path) -> SentenceNetwork:
+    if not (folder / sentence.SETTINGS_FILE).is_file():
+        raise ValueError(f"base must be built-in, scratch or a sentence-level model, not {folder}")
+    shape = Shape(**sentence.read_shape(folder))
+    network = SentenceNetwork(shape, *map(torch.tensor, sentence.read_table(folder)))
+    with np.load(folder / _WEIGHTS_FILE, allow_pickle=False) as weights:
+        network.encoder.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
+    return network
