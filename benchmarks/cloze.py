@@ -1,7 +1,7 @@
 """Synthetic questions on the corpus's dev split, the only data that settings are chosen on.
 
 The evidence is one to three sentences of a paragraph. Its question is a few words drawn from the
-evidence, from the rest of the paragraph, and from the heading and title above it.
+evidence, from its paragraph, from the heading and title above it, and as noise from elsewhere.
 """
 
 import re
@@ -39,8 +39,9 @@ def cloze_questions(articles, style, seed=0):
             for _ in range(int(len(block.text) / CHARACTERS_PER_QUESTION + random.random())):
                 first = random.randrange(len(spans))
                 start, end = spans[first][0], spans[first : first + random.randint(1, 3)][-1][1]
-                words = draw(block.text[start:end], (2, 4)) + draw(block.text, (1, 3))
-                words += draw(heading, (0, 2)) + draw(title, (0, 2))
+                words = draw(block.text[start:end], (1, 2)) + draw(block.text, (0, 2))
+                words += draw(heading, (0, 1)) + draw(title, (0, 1))
+                words += draw(random.choice(article.blocks).text, (1, 2))
                 evidence = [(found + start, found + end)]
                 questions.append(Question(" ".join(words), len(texts), evidence))
         texts.append(text)

@@ -1,4 +1,4 @@
-"""Index a document with LangChain and ask it a question. Needs the langchain and torch extras."""
+"""Index a document with LangChain and query it. Needs the langchain and torch extras."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Index a document with LlamaIndex and ask it a question. Needs the llama-index and torch extras."""
+"""Index a document with LlamaIndex and query it. Needs the llama-index and torch extras."""
 
 from pathlib import Path
 

@@ -5,7 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
 from llama_index.core.node_parser.node_utils import build_nodes_from_splits
-from llama_index.core.schema import BaseNode, MetadataMode, NodeRelationship, TextNode
+from llama_index.core.schema import (
+    BaseNode,
+    ImageDocument,
+    MetadataMode,
+    NodeRelationship,
+    TextNode,
+)
 
 from bertchunker import Chunk
 from bertchunker.metadata import chunk_metadata
@@ -31,6 +37,8 @@ def build_nodes(
     fields: Collection[str],
 ) -> list[TextNode]:
     """Return a node per chunk. Offsets count in the source document, or are unknown."""
+    if not chunks and isinstance(parent, ImageDocument):
+        chunks = [Chunk("", 0, 0, 0, 1.0)]  # The image still needs a node.
     nodes = build_nodes_from_splits([c.text for c in chunks], parent, id_func=id_func)  # type: ignore[arg-type]
     source = parent.source_node
     base = getattr(parent, "start_char_idx", None)

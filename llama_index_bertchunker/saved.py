@@ -72,10 +72,9 @@ def _load_model(saved: Any) -> Any:
         return saved
     if _OBJECT in saved:
         raise _pass_again("model")
-    convention = saved.get("convention")
-    if isinstance(convention, dict):
-        convention = Convention(**convention)
-    return Checkpoint(**saved | {"convention": convention})
+    if isinstance(saved.get("convention"), dict):
+        saved = saved | {"convention": Convention(**saved["convention"])}
+    return Checkpoint(**saved)
 
 
 def _load_id_func(saved: Any) -> None:

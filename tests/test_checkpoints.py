@@ -8,18 +8,18 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
-import published
 import pytest
 import torch
-from conftest import MINILM
-from promises import check_promises
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
+import published
 from bertchunker import Checkpoint, Chunker, Convention, Document
 from bertchunker.scoring.checkpoints import TorchClassifier
 from bertchunker.scoring.loading import load_scorer
+from conftest import MINILM
 from llama_index_bertchunker import BertNodeParser
+from promises import check_promises
 
 
 def make_checkpoint(base, folder, **config):

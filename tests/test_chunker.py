@@ -5,10 +5,10 @@ import shutil
 
 import numpy as np
 import pytest
-from promises import Favouring, check_promises, texts_of
 
 from bertchunker import Chunker, ZeroScorer, chunker
 from bertchunker.wordpiece import BUILT_IN_FOLDER
+from promises import Favouring, check_promises, texts_of
 
 
 @pytest.fixture(scope="module")

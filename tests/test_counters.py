@@ -3,16 +3,16 @@ import string
 
 import pytest
 import tiktoken
-from conftest import MINILM
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from promises import check_promises
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
 from bertchunker.counters import plain_copy
 from bertchunker.wordpiece import built_in_wordpiece
+from conftest import MINILM
+from promises import check_promises
 
 
 @pytest.fixture(scope="module")

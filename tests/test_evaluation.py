@@ -3,11 +3,9 @@ from functools import partial
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain_text_splitters import RecursiveCharacterTextSplitter
-from promises import Favouring
 from sklearn.metrics import average_precision_score
 
 from bertchunker import Chunker
@@ -27,6 +25,8 @@ from bertchunker.evaluation import (
 )
 from bertchunker.evaluation.boundaries import average_precision, calibration_error, window_errors
 from bertchunker.evaluation.splitters import build_index
+from conftest import ROOT
+from promises import Favouring
 
 QUESTIONS = ROOT / "examples" / "questions.jsonl"
 
@@ -70,7 +70,7 @@ def test_a_question_can_search_its_own_document_alone():
 def test_bm25_by_hand():
     [scores] = BM25().score(["Rain rain", "rain and wind now", "sun"], ["RAIN?"])
     damping = 1.2 * (0.25 + 0.75 * np.array([2, 4]) / (7 / 3))
-    assert scores == pytest.approx([*np.log(1.6) * np.array([2, 1]) / ([2, 1] + damping), 0])
+    assert scores == pytest.approx([*np.log(1.6) * np.array([2, 1]) / np.add([2, 1], damping), 0])
 
 
 def test_strings_are_traced_to_their_spans():
@@ -103,7 +103,16 @@ def test_a_sweep_matches_mean_sizes(minilm):
 
 def test_the_retrieval_command(capsys, tmp_path):
     plot = tmp_path / "sweep.png"
-    flags = "--sizes 40 80 --compare no-model test_evaluation:by_characters --json --plot".split()
+    flags = [
+        "--sizes",
+        "40",
+        "80",
+        "--compare",
+        "no-model",
+        "test_evaluation:by_characters",
+        "--json",
+        "--plot",
+    ]
     assert main(["evaluate", "retrieval", str(QUESTIONS), *flags, str(plot)]) == 0
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert len(rows) == 6

@@ -3,19 +3,19 @@ import pickle
 
 import pytest
 import tiktoken
-from conftest import MINILM
 from langchain_chroma import Chroma
 from langchain_classic.retrievers import ParentDocumentRetriever
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.stores import InMemoryStore
 from langchain_core.vectorstores import InMemoryVectorStore
-from promises import texts_of
 from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
+from conftest import MINILM
 from langchain_bertchunker import BertTextSplitter
+from promises import texts_of
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import textwrap
 
 import pytest
-from promises import check_promises, texts_of
 
 from bertchunker import Chunker
+from promises import check_promises, texts_of
 
 
 def units(text):

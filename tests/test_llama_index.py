@@ -7,7 +7,6 @@ from functools import partial
 from itertools import pairwise
 
 import pytest
-from conftest import MINILM
 from llama_index.core import Document, Settings, VectorStoreIndex
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload, LlamaDebugHandler
 from llama_index.core.embeddings import BaseEmbedding
@@ -16,12 +15,13 @@ from llama_index.core.ingestion.pipeline import get_transformation_hash
 from llama_index.core.llms import MockLLM
 from llama_index.core.node_parser import HierarchicalNodeParser, get_leaf_nodes
 from llama_index.core.query_engine import CitationQueryEngine
-from llama_index.core.schema import MetadataMode
-from promises import Favouring, quarters, texts_of, words
+from llama_index.core.schema import ImageDocument, MetadataMode
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
+from conftest import MINILM
 from llama_index_bertchunker import BertNodeParser
+from promises import Favouring, quarters, texts_of, words
 
 
 def numbered(index, document, prefix=""):
@@ -82,7 +82,8 @@ def test_documents_with_one_id_stay_apart(handbook):
 def test_embedded_metadata_counts_against_the_limit(handbook, tokenizer):
     document = Document(
         text=handbook,
-        metadata={"title": "Keeping an island", "hidden": "word " * 500},
+        metadata_separator=" ;; ",
+        metadata={"title": "An island", "a": 1, "hidden": "word " * 500},
         excluded_embed_metadata_keys=["hidden"],
         text_template="About:\n{metadata_str}\nText: {content}",
     )
@@ -90,6 +91,7 @@ def test_embedded_metadata_counts_against_the_limit(handbook, tokenizer):
     nodes = parser([document])
     embedded = [node.get_content(MetadataMode.EMBED) for node in nodes]
     assert 60 <= max(parser.chunker.count(embedded)) <= 64
+    assert embedded[0].startswith("About:\ntitle: An island ;; a: 1\nText: ")
     assert nodes[0].metadata["score"] == 1.0
     assert "score" not in embedded[0] + nodes[0].get_content(MetadataMode.LLM)
     assert document.excluded_embed_metadata_keys == ["hidden"]
@@ -117,6 +119,11 @@ def test_a_parents_embedding_is_kept_only_if_nothing_was_cut(handbook):
     whole, *parts = BertNodeParser()(documents)
     assert whole.embedding == [1.0]
     assert {part.embedding for part in parts} == {None}
+
+
+def test_an_image_without_text_is_kept():
+    [node] = BertNodeParser()([ImageDocument(image="aGVsbG8=", text="")])
+    assert node.image == "aGVsbG8="
 
 
 def test_settings(handbook, monkeypatch):
@@ -160,7 +167,8 @@ def test_saved_settings_load(handbook, tokenizer):
 def test_settings_of_format_1_load():
     saved = """{"include_metadata": false, "include_prev_next_rel": true, "id_func": null,
     "chunk_size": 90, "chunk_overlap": 9, "min_size": 20, "tokenizer": {"name": "len",
-    "fingerprint": "394fab8a7e9386ec"}, "model": null, "threshold": 0.5, "selection": "greedy", "device": null,
+    "fingerprint": "394fab8a7e9386ec"}, "model": null, "threshold": 0.5,
+    "selection": "greedy", "device": null,
     "threads": 1, "metadata_fields": ["size"], "class_name": "BertNodeParser",
     "format_version": 1, "fingerprint": "BertNodeParser-0"}"""
     expected = Chunker(

@@ -11,9 +11,9 @@ from random import Random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from promises import check_graphemes, check_promises, quarters, squares, texts_of, words
 
 from bertchunker import Chunker, ZeroScorer
+from promises import check_graphemes, check_promises, quarters, squares, texts_of, words
 
 FRAGMENTS = [
     *("rain", "The", "Dr.", "3.14", "end.", "why?", "x" * 30, "[SEP]", "<|endoftext|>", "Привет"),

@@ -5,8 +5,6 @@ from random import Random
 import numpy as np
 import pytest
 import torch
-from conftest import MINILM
-from promises import Favouring, check_promises
 from transformers import AutoModel, AutoTokenizer, BertForTokenClassification
 
 from bertchunker import Chunker, ZeroScorer
@@ -18,6 +16,8 @@ from bertchunker.training import Recipe, loop, train
 from bertchunker.training.augmentation import edit_words, find_synonyms
 from bertchunker.training.examples import epoch_examples, label
 from bertchunker.training.sentence_model import SentenceModel
+from conftest import MINILM
+from promises import Favouring, check_promises
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +78,7 @@ def test_labels_follow_every_augmentation(data):
 def test_word_edits():
     vectors = np.array([[1, 0], [1, 0.1], [1, 0.2], [1, 0.3], [0, 1]])
     synonyms = find_synonyms(
-        {w: n for n, w in enumerate("rain snow hail mist bank".split())}, vectors
+        {w: n for n, w in enumerate(["rain", "snow", "hail", "mist", "bank"])}, vectors
     )
     assert sorted(synonyms["rain"]) == ["hail", "mist", "snow"]
     edits = {

@@ -14,7 +14,7 @@ def describe_callable(value: object, depth: int = 0) -> str:
     if isinstance(value, str | bytes | int | float | None):
         return repr(value)
     named = value if hasattr(value, "__qualname__") else type(value)
-    name = f"{getattr(named, '__module__', '')}.{named.__qualname__}"  # type: ignore[attr-defined]
+    name = f"{getattr(named, '__module__', '')}.{named.__qualname__}"
     parts = _parts(value) if depth < _DEEPEST else ()
     return f"{name}({','.join(describe_callable(part, depth + 1) for part in parts)})"
 

@@ -44,7 +44,7 @@ def find_segments(
     while len(starts):
         segments = Segments(starts, ends, ruler.sizes(starts, ends))
         is_final = segments.sizes <= ruler.limit
-        parts = [np.empty((2, 0), np.int64)]
+        parts: list[Ints] = [np.empty((2, 0), np.int64)]
         for index in np.flatnonzero(~is_final).tolist():
             start, end = int(starts[index]), int(ends[index])
             step = (end - start) * grain / segments.sizes[index]

@@ -69,7 +69,7 @@ def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 
 def greedy(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 0) -> list[int]:
     """From the last cut, take the best one in reach, the later on a tie, until the rest fits.
 
-    A forced cut is taken as soon as it is in reach. Cuts that leave `least` on both sides come first.
+    A forced cut is taken as soon as it is in reach. Cuts with `least` on both sides come first.
     """
     count = len(opens)
     forced = np.append(np.flatnonzero(gains > FORCED / 2), count)

@@ -43,7 +43,7 @@ def register(commands: Commands) -> None:
         "retrieval",
         "measure how much evidence the chunks retrieve",
         """bertchunker evaluate retrieval questions.jsonl --sizes 128 256 512 --plot sweep.png
-        bertchunker evaluate retrieval questions.jsonl --compare no-model my_module:make_splitter""",
+        bertchunker evaluate retrieval questions.jsonl --compare no-model mine:make_splitter""",
     )
     add = retrieval.add_argument
     add("data", metavar="FILE", help="JSONL of texts with questions and evidence spans")

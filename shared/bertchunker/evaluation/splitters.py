@@ -29,7 +29,7 @@ def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
     if isinstance(splitter, Chunker):
         results: Iterable[Iterable[Any]] = splitter.split_many(texts)
     else:
-        results = map(getattr(splitter, "split_text", splitter), texts)
+        results = map(splitter.split_text if hasattr(splitter, "split_text") else splitter, texts)
     chunks, spans = [], []
     for document, (text, pieces) in enumerate(zip(texts, results, strict=True)):
         for start, end in _spans(text, pieces):

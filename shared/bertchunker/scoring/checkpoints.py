@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
-from transformers.utils import cached_file
+from transformers.utils.hub import cached_file
 
 from bertchunker.arrays import Floats, Ints
 from bertchunker.document import Document

@@ -21,14 +21,14 @@ _CONVERSION_VERSION = 1
 _LEAST_CORRELATION = 0.99
 _FULL_ATTENTION_MODELS = {"bert", "distilbert", "electra", "roberta", "xlm-roberta"}
 
-# Any prose serves: an encoder's outlying channels are much the same for every text.
+# Any prose will do: an encoder's outlying channels are much the same for every text.
 CALIBRATION_TEXT = """The river rises in the northern hills and reaches the sea after 240 km. Barges
 once carried coal, timber and grain along it; today (since 1987) it is a nature reserve.
 
 To install the driver, open Settings > Devices and choose "Add". Why does it fail? Usually the cable
 is loose! Dr. Novak's team measured a 12.5% fall in blood pressure among 310 patients, p < 0.01.
 
-Section 4: Payment. The tenant shall pay $950 on the first day of each month. "I don't think so," she
+Section 4: Payment. The tenant shall pay $950 on the first day of each month. "I think not," she
 said, and closed the door. Well, um, let's move on to the next item. 今天下雨了。 Это пример."""
 
 
@@ -88,7 +88,7 @@ def _convert(network: Any, precision: str, sample: Ints, folder: Path) -> Path:
     )
     scores = [OnnxClassifier(file)([sample])[0] for file in (exact, small)]
     with np.errstate(invalid="ignore"):
-        is_faithful = np.corrcoef(scores)[0, 1] >= _LEAST_CORRELATION
+        is_faithful = np.min(np.corrcoef(scores)) >= _LEAST_CORRELATION
     return small if is_faithful or precision == "int8" else exact
 
 
@@ -129,7 +129,7 @@ def _level_channels(network: Any, ids: torch.Tensor) -> None:
     The function stays the same, but one int8 scale now suits all the channels.
     """
     layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Linear)]
-    peaks: dict[torch.nn.Module, torch.Tensor] = {}
+    peaks: dict[Any, torch.Tensor] = {}
 
     def record(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
         peaks[layer] = inputs[0].flatten(0, -2).abs().amax(dim=0)
@@ -143,4 +143,4 @@ def _level_channels(network: Any, ids: torch.Tensor) -> None:
             scales = (peak / peak.median().clamp(min=1e-6)).clamp(min=1).sqrt()
             layer.weight *= scales
             layer.register_buffer("levels", 1 / scales)
-            layer.register_forward_pre_hook(lambda layer, inputs: inputs[0] * layer.levels)
+            layer.register_forward_pre_hook(lambda own, given: given[0] * own.get_buffer("levels"))

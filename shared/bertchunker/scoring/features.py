@@ -127,7 +127,7 @@ def _chains(stems: Ints, rarities: Ints, lengths: Ints) -> Floats:
 
     def weigh(bands: Ints, weights: Floats) -> Floats:
         cells = np.bincount(units * _BAND_COUNT + bands, weights, count * _BAND_COUNT)
-        return cells.reshape(count, _BAND_COUNT)
+        return cells.reshape(count, _BAND_COUNT).astype(np.float64, copy=False)
 
     ending, starting = weigh(bands[:-1], weights), weigh(bands[1:], weights)
     # A link adds and later removes the same weight, so these sums do not drift.

@@ -1,4 +1,4 @@
-"""One epoch's examples: articles changed, rendered, and labelled by their structure and teachers."""
+"""An epoch's examples: articles changed, rendered, and labelled by their structure and teachers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -71,11 +71,12 @@ class SentenceModel:
 
     def optimisers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         """Return Muon for the hidden matrices and AdamW for the rest."""
-        matrices, others = [], []
+        matrices: list[torch.Tensor] = []
+        others: list[torch.Tensor] = []
         for name, weight in self.network.encoder.named_parameters():
             is_hidden = weight.ndim == 2 and not name.startswith(("kinds", "head", "by_"))
             (matrices if is_hidden else others).append(weight)
-        table = {"params": [self.network.table], "lr": _TABLE_RATE * learning_rate}
+        table: dict[str, Any] = {"params": [self.network.table], "lr": _TABLE_RATE * learning_rate}
         return [
             Muon(matrices, learning_rate, weight_decay=0.05),
             torch.optim.AdamW(

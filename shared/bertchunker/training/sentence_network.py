@@ -119,7 +119,7 @@ class SentenceNetwork(nn.Module):
         weights = self.rarities[rows].to(self.table.dtype) / 256
         sums = functional.embedding_bag(
             rows, self.table, row_offsets, mode="sum", per_sample_weights=weights
-        ).unflatten(0, kinds.shape)
+        ).view(*kinds.shape, -1)
         vectors = torch.cat((sums[:, :, None], functional.embedding(cues, self.table)), dim=2)
         logits: Tensor = self.encoder(vectors, measures, kinds, present)
         return logits

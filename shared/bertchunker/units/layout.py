@@ -165,7 +165,7 @@ class _Lines:
         )
         is_text = is_plain & ~is_short & (self.opening & LOWER == 0)
         starts_block = self.after_blank | self.after_stop
-        titles = is_short & (_next(is_text) | _next(is_short & _next(is_text)))
+        titles: Bools = is_short & (_next(is_text) | _next(is_short & _next(is_text)))
         titles &= starts_block | _previous(titles & starts_block)
         for line in np.flatnonzero(titles).tolist():
             title = self._text(line)

@@ -44,7 +44,8 @@ _CASE_RADIUS = 40
 def find_sentences(text: str, words: Words) -> Ints:
     """Return the index of each word that starts a sentence after a stop."""
     stops = words.last & STOP != 0
-    for index in np.flatnonzero((words.last & DIGIT != 0) & (words.ends - words.starts > 4)):
+    may_cite = (words.last & DIGIT != 0) & (words.ends - words.starts > len(".[1]"))
+    for index in np.flatnonzero(may_cite).tolist():
         end = words.ends[index]
         if text[end - 1] == "]":
             stops[index] = bool(_CITED_STOP.search(text, max(words.starts[index], end - 70), end))
@@ -73,7 +74,8 @@ def find_sentences(text: str, words: Words) -> Ints:
             opens_sentence.tolist(),
         )
     )
-    return lasts[stops[lasts]] + 1
+    firsts: Ints = lasts[stops[lasts]] + 1
+    return firsts
 
 
 def _ends_sentence(word: str, following: str, opens_sentence: bool) -> bool:

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+FILE ?= examples/lighthouse.md
+
+.PHONY: demo test fix
+
+demo: .venv-demo/ready
+	@.venv-demo/bin/bertchunker split "$(FILE)"
+
+test: .venv/ready
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/pytest -q
+
+fix: .venv/ready
+	.venv/bin/ruff check --fix .
+	.venv/bin/ruff format .
+
+.venv-demo/ready: pyproject.toml
+	@$(PYTHON) -m venv .venv-demo
+	@.venv-demo/bin/pip install --quiet --editable . >&2
+	@touch $@
+
+.venv/ready: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
+	.venv/bin/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@

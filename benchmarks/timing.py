@@ -1,0 +1,47 @@
+"""What the benchmarks share: the data folder, the clock and the tables."""
+
+import argparse
+import gc
+import time
+from pathlib import Path
+
+from bertchunker.cli.output import write_table
+from bertchunker.evaluation import read_questions
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+RETRIEVAL_SETS = "chroma", "covidqa", "qmsum"
+
+
+def parser_for(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder with corpus/, retrieval/ and so on")
+    return parser
+
+
+def retrieval_set(data, name):
+    return read_questions(data / "retrieval" / f"{name}.jsonl.xz", within_document=name == "qmsum")
+
+
+def retrieval_texts(data, names=RETRIEVAL_SETS):
+    return [text for name in names for text in retrieval_set(data, name).texts]
+
+
+def megabytes(texts):
+    return sum(len(text.encode()) for text in texts) / 1e6
+
+
+def seconds(work, repeats):
+    """Return the best of several runs."""
+    times = []
+    for _ in range(repeats):
+        gc.collect()
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def show(title, rows):
+    print(f"\n{title}\n")
+    write_table([{name: str(value) for name, value in row.items()} for row in rows])
+    print(end="", flush=True)

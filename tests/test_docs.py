@@ -1,0 +1,31 @@
+"""The Python in the README, the docs and the examples runs as written."""
+
+import re
+import runpy
+import shutil
+
+import pytest
+
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# A block marked `python title=...` needs the reader's own files or models.
+BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_pages(page, tmp_path, monkeypatch):
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    for block in BLOCK.findall(text):
+        exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda file: file.name)
+def test_examples_find_the_answer(example, capsys):
+    runpy.run_path(str(example), run_name="__main__")
+    assert "They arrive in April" in capsys.readouterr().out
