@@ -11,6 +11,7 @@ from bertchunker.evaluation import (
     BM25,
     Embedder,
     QuestionSet,
+    WithContext,
     paired_difference,
     plot_sweep,
     read_articles,
@@ -18,6 +19,7 @@ from bertchunker.evaluation import (
 )
 from bertchunker.rendering import MARKDOWN
 from bertchunker.scoring.loading import load_scorer
+from bertchunker.tagging.context import CONTEXT_SIZE
 from bertchunker.workers import available_cores
 from cloze import cloze_questions
 from minilm import MiniLM
@@ -108,7 +110,7 @@ def main(options):
         if options.plot:
             plot_sweep(list(map(averaged, zip(*trials, strict=True))), options.plot)
     if "qmsum" in options.parts:
-        compare("Meetings", {"qmsum": load("qmsum")}, PEERS, [256], retrievers)
+        compare("Meetings", {"qmsum": load("qmsum")}, PEERS, [200], retrievers)
     if "flat" in options.parts:
         flat = {name: flatten(data) for name, data in both.items()}
         compare("On one line", flat, PEERS, [256], retrievers)
@@ -118,6 +120,10 @@ def main(options):
             scorer = Remembering(options.token_model)
             ablations["token model, greedy"] = partial(Chunker, selection="greedy", model=scorer)
         compare("Selection", both, ablations, [256], retrievers)
+    if "context" in options.parts:
+        # The same chunks as at a limit of 200, with room for context on top.
+        context = {"with context": lambda limit: WithContext(Chunker(limit + CONTEXT_SIZE))}
+        compare("Context", {**both, "qmsum": load("qmsum")}, context, [200], retrievers)
     if "structured" in options.parts:
         dev = [
             a for a in read_articles(options.data / "corpus") if (a.split, a.lang) == ("dev", "en")
@@ -130,7 +136,7 @@ def main(options):
 
 
 if __name__ == "__main__":
-    parts = ["main", "qmsum", "flat", "greedy", "structured"]
+    parts = ["main", "qmsum", "flat", "greedy", "context", "structured"]
     parser = parser_for(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[200, 256, 400])

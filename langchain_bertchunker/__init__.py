@@ -5,5 +5,6 @@ from bertchunker.extras import require
 require("langchain", "langchain_text_splitters")
 
 from langchain_bertchunker.splitter import BertTextSplitter  # noqa: E402
+from langchain_bertchunker.transformer import BertKeywordTransformer  # noqa: E402
 
-__all__ = ["BertTextSplitter"]
+__all__ = ["BertKeywordTransformer", "BertTextSplitter"]

@@ -7,12 +7,14 @@ from typing import Any, Literal, Self
 from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
-from bertchunker import Chunk, Chunker
+from bertchunker import Chunker
+from bertchunker.contextual import ContextChunk, split_with_context
 from bertchunker.counters import TokenizerLike
 from bertchunker.cutting import UNLIMITED
 from bertchunker.extras import require
 from bertchunker.metadata import check_fields, chunk_metadata
 from bertchunker.scoring.loading import ModelLike
+from bertchunker.tagging.batches import title_of
 from bertchunker.whitespace import restore_whitespace
 
 _RECURSIVE_ONLY = {"separators", "separator", "is_separator_regex"}
@@ -26,6 +28,7 @@ class BertTextSplitter(TextSplitter):
         keep_separator: Accepted and without effect: punctuation is always kept.
         add_start_index: Put each chunk's offset in its metadata as `start_index`.
         strip_whitespace: If off, chunks keep the white space around them as far as it fits.
+        context: Put terms from around each chunk before its text, within the limit.
         metadata_fields: Which of `end`, `size`, `score` and `headings` to add to the metadata.
 
     The other arguments are those of `bertchunker.Chunker`.
@@ -40,6 +43,7 @@ class BertTextSplitter(TextSplitter):
         add_start_index: bool = False,
         strip_whitespace: bool = True,
         *,
+        context: bool = False,
         metadata_fields: Collection[str] = (),
         min_size: int | None = None,
         tokenizer: TokenizerLike = None,
@@ -55,6 +59,9 @@ class BertTextSplitter(TextSplitter):
             raise TypeError(f"BertTextSplitter takes no argument {name!r}{reason}")
         if length_function is not None and tokenizer is not None:
             raise ValueError("pass length_function or tokenizer, not both: each sets the counter")
+        if context and not strip_whitespace:
+            raise ValueError("context=True adds to the text, so it needs strip_whitespace=True")
+        self._context = context
         self.chunker = Chunker(
             chunk_size,
             chunk_overlap,
@@ -99,8 +106,8 @@ class BertTextSplitter(TextSplitter):
 
     def split_text(self, text: str) -> list[str]:
         """Return the texts of the chunks."""
-        [chunks] = self._split([text])
-        return [chunk.text for chunk in chunks]
+        [chunks] = self._split([text], [{}])
+        return [chunk.embedded_text for chunk in chunks]
 
     def create_documents(
         self, texts: Iterable[str], metadatas: list[dict[Any, Any]] | None = None
@@ -111,22 +118,29 @@ class BertTextSplitter(TextSplitter):
         texts = list(texts)
         if metadatas and len(metadatas) != len(texts):
             raise ValueError(f"there are {len(texts)} texts but {len(metadatas)} metadatas")
+        metadatas = metadatas or [{}] * len(texts)
         documents = []
-        for chunks, inherited in zip(
-            self._split(texts), metadatas or [{}] * len(texts), strict=True
-        ):
-            for chunk in chunks:
-                metadata = copy.deepcopy(inherited) | chunk_metadata(chunk, self._metadata_fields)
+        for chunks, inherited in zip(self._split(texts, metadatas), metadatas, strict=True):
+            for each in chunks:
+                metadata = copy.deepcopy(inherited) | chunk_metadata(
+                    each.chunk, self._metadata_fields
+                )
                 if self._add_start_index:
-                    metadata["start_index"] = chunk.start
-                documents.append(Document(chunk.text, metadata=metadata))
+                    metadata["start_index"] = each.chunk.start
+                documents.append(Document(each.embedded_text, metadata=metadata))
         return documents
 
-    def _split(self, texts: list[str]) -> Iterator[list[Chunk]]:
+    def _split(
+        self, texts: list[str], metadatas: list[dict[Any, Any]]
+    ) -> Iterator[list[ContextChunk]]:
+        if self._context:
+            yield from split_with_context(self.chunker, texts, list(map(title_of, metadatas)))
+            return
         for text, chunks in zip(texts, self.chunker.split_many(texts), strict=True):
-            yield (
+            kept = (
                 chunks if self._strip_whitespace else restore_whitespace(self.chunker, text, chunks)
             )
+            yield [ContextChunk(chunk, "") for chunk in kept]
 
     def _count(self, text: str) -> int:
         return self.chunker.count([text])[0]

@@ -14,37 +14,47 @@ from llama_index.core.schema import (
 )
 
 from bertchunker import Chunk
+from bertchunker.contextual import ContextChunk
 from bertchunker.metadata import chunk_metadata
 
+CONTEXT_KEY = "context"
 
-def embedded_frame(node: BaseNode, added_fields: Collection[str]) -> str:
-    """Return what the embedder will read besides a chunk of this node."""
-    if not node.metadata:
+
+def embedded_frame(node: BaseNode, inherits: bool, fields: Collection[str], context: bool) -> str:
+    """Return what the embedder will read besides a chunk of this node and its context."""
+    metadata = node.metadata if inherits else {}
+    if not (metadata or context):
         return ""
-    if added_fields:
-        hidden = [*node.excluded_embed_metadata_keys, *added_fields]
-        node = node.model_copy(update={"excluded_embed_metadata_keys": hidden})
-    metadata = node.get_metadata_str(MetadataMode.EMBED).strip()
+    metadata = {key: value for key, value in metadata.items() if key not in fields}
+    shown = node.model_copy(update={"metadata": metadata | ({CONTEXT_KEY: ""} if context else {})})
+    written = shown.get_metadata_str(MetadataMode.EMBED).lstrip()
     template = getattr(node, "text_template", "{metadata_str}")
-    return template.format(content="", metadata_str=metadata) if metadata else ""
+    return template.format(content="", metadata_str=written) if written else ""
+
+
+def hide(node: BaseNode, from_embedder: Collection[str], from_llm: Collection[str]) -> None:
+    """Exclude metadata keys, without touching lists that other nodes may share."""
+    embed, llm = node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys
+    node.excluded_embed_metadata_keys = list(dict.fromkeys([*embed, *from_embedder]))
+    node.excluded_llm_metadata_keys = list(dict.fromkeys([*llm, *from_llm]))
 
 
 def build_nodes(
     parent: BaseNode,
-    chunks: list[Chunk],
+    chunks: list[ContextChunk],
     id_func: Callable[[int, BaseNode], str],
     include_metadata: bool,
     fields: Collection[str],
 ) -> list[TextNode]:
     """Return a node per chunk. Offsets count in the source document, or are unknown."""
     if not chunks and isinstance(parent, ImageDocument):
-        chunks = [Chunk("", 0, 0, 0, 1.0)]  # The image still needs a node.
-    nodes = build_nodes_from_splits([c.text for c in chunks], parent, id_func=id_func)  # type: ignore[arg-type]
+        chunks = [ContextChunk(Chunk("", 0, 0, 0, 1.0), "")]  # The image still needs a node.
+    nodes = build_nodes_from_splits([c.chunk.text for c in chunks], parent, id_func=id_func)  # type: ignore[arg-type]
     source = parent.source_node
     base = getattr(parent, "start_char_idx", None)
     if base is None and source is None:
         base = 0
-    for node, chunk in zip(nodes, chunks, strict=True):
+    for node, (chunk, context) in zip(nodes, chunks, strict=True):
         if base is not None:
             node.start_char_idx, node.end_char_idx = base + chunk.start, base + chunk.end
         if include_metadata and parent.metadata:
@@ -53,8 +63,10 @@ def build_nodes(
             node.metadata |= chunk_metadata(chunk, fields)
             if "end" in fields:
                 node.metadata["end"] = node.end_char_idx
-            for keys in node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys:
-                keys += [field for field in fields if field not in keys]
+            hide(node, fields, fields)
+        if context:
+            node.metadata[CONTEXT_KEY] = context
+            hide(node, (), [CONTEXT_KEY])
         if len(nodes) > 1 and node.embedding is not None:
             node.embedding = None
         if source:

@@ -1,7 +1,6 @@
 """A LlamaIndex node parser over the core."""
 
 import asyncio
-import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any, Literal, Self
@@ -10,25 +9,27 @@ from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayloa
 from llama_index.core.node_parser.interface import MetadataAwareTextSplitter
 from llama_index.core.schema import BaseNode, Document, MetadataMode
 from llama_index.core.utils import get_tqdm_iterable
-from pydantic import ConfigDict, PrivateAttr, field_serializer, field_validator, model_serializer
+from pydantic import PrivateAttr, field_serializer, field_validator
 
-from bertchunker import Chunk, Chunker
+from bertchunker import Chunker
+from bertchunker.contextual import ContextChunk, split_with_context
 from bertchunker.metadata import check_fields
+from bertchunker.tagging.batches import title_of
 from llama_index_bertchunker import saved
+from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import build_nodes, embedded_frame, link_neighbours
 
 _CHUNKER_FIELDS = [field.name for field in fields(Chunker)]
 
 
-class BertNodeParser(MetadataAwareTextSplitter):
+class BertNodeParser(Component, MetadataAwareTextSplitter):
     """Splits where the topic changes. Sizes are tokens, and include the embedded metadata.
 
+    `context` gives each node terms from around it, as metadata that only the embedder reads.
     `metadata_fields` adds any of `end`, `size`, `score` and `headings` to each node's metadata,
     hidden from the embedder and the LLM. The other settings are those of `bertchunker.Chunker`
     and of every `NodeParser`.
     """
-
-    model_config = ConfigDict(extra="forbid", validate_assignment=True)
 
     chunk_size: int | None = 256
     chunk_overlap: int = 0
@@ -39,9 +40,10 @@ class BertNodeParser(MetadataAwareTextSplitter):
     selection: Literal["optimal", "greedy"] = "optimal"
     device: str | None = None
     threads: int | None = None
+    context: bool = False
     metadata_fields: tuple[str, ...] = ()
 
-    _chunker: Chunker = PrivateAttr()
+    _chunker: Chunker | None = PrivateAttr(None)
 
     def __init__(
         self, chunk_size: int | None = 256, chunk_overlap: int = 0, **settings: Any
@@ -60,17 +62,14 @@ class BertNodeParser(MetadataAwareTextSplitter):
         """Return the name under which the settings are saved."""
         return "BertNodeParser"
 
-    @classmethod
-    def from_dict(cls, data: dict[str, Any], **kwargs: Any) -> Self:
-        """Rebuild a parser. Callables and custom scorers must be passed again as keywords."""
-        return cls(**saved.load_settings(data, kwargs))
-
     @property
     def chunker(self) -> Chunker:
         """The core, with the settings as they are now."""
         # `model_copy(update=...)` changes fields behind `__setattr__`.
         settings = self._chunker_settings()
-        if any(getattr(self._chunker, name) is not value for name, value in settings.items()):
+        if self._chunker is None or any(
+            getattr(self._chunker, name) is not value for name, value in settings.items()
+        ):
             self._chunker = Chunker(**settings)
         return self._chunker
 
@@ -80,16 +79,24 @@ class BertNodeParser(MetadataAwareTextSplitter):
 
     def split_texts(self, texts: list[str]) -> list[str]:
         """Return the texts of all the texts' chunks."""
-        return [chunk.text for chunks in self._split(texts, [0] * len(texts)) for chunk in chunks]
+        return [chunk.text for chunks in self.chunker.split_many(texts) for chunk in chunks]
 
     def split_text_metadata_aware(self, text: str, metadata_str: str) -> list[str]:
         """Return the texts of chunks that leave room for `metadata_str`."""
-        reserves = self.chunker.room_for([metadata_str and f"{metadata_str}\n\n"])
-        [chunks] = self._split([text], reserves)
-        return [chunk.text for chunk in chunks]
+        [reserve] = self.chunker.room_for([metadata_str and f"{metadata_str}\n\n"])
+        return [chunk.text for chunk in self.chunker.split(text, reserve)]
 
-    def _split(self, texts: list[str], reserves: list[int]) -> Iterator[list[Chunk]]:
-        results = self.chunker.split_many(texts, reserves)
+    def _split(self, nodes: Sequence[BaseNode]) -> Iterator[list[ContextChunk]]:
+        texts, reserves = (
+            [node.get_content(MetadataMode.NONE) for node in nodes],
+            self._reserves(nodes),
+        )
+        if self.context:
+            titles = [title_of(node.metadata) for node in nodes]
+            results = split_with_context(self.chunker, texts, titles, reserves)
+        else:
+            plain = self.chunker.split_many(texts, reserves)
+            results = ([ContextChunk(chunk, "") for chunk in chunks] for chunks in plain)
         if not self.callback_manager.handlers:
             yield from results
             return
@@ -97,19 +104,17 @@ class BertNodeParser(MetadataAwareTextSplitter):
             payload: dict[str, Any] = {EventPayload.CHUNKS: [text]}
             with self.callback_manager.event(CBEventType.CHUNKING, payload) as event:
                 chunks = next(results)
-                event.on_end({EventPayload.CHUNKS: [chunk.text for chunk in chunks]})
+                event.on_end({EventPayload.CHUNKS: [each.chunk.text for each in chunks]})
             yield chunks
 
     def _parse_nodes(
         self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any
     ) -> list[BaseNode]:
-        texts = [node.get_content(MetadataMode.NONE) for node in nodes]
-        results = self._split(texts, self._reserves(nodes))
         parents = get_tqdm_iterable(nodes, show_progress, "Parsing nodes")
         settings = self.id_func, self.include_metadata, self.metadata_fields
         families = [
             (parent, build_nodes(parent, chunks, *settings))
-            for parent, chunks in zip(parents, results, strict=True)
+            for parent, chunks in zip(parents, self._split(nodes), strict=True)
         ]
         if self.include_prev_next_rel:
             link_neighbours(families)
@@ -127,10 +132,11 @@ class BertNodeParser(MetadataAwareTextSplitter):
         return nodes
 
     def _reserves(self, nodes: Sequence[BaseNode]) -> list[int]:
-        if not self.include_metadata:
-            return [0] * len(nodes)
-        chunker = self.chunker
-        reserves = chunker.room_for([embedded_frame(node, self.metadata_fields) for node in nodes])
+        chunker, settings = (
+            self.chunker,
+            (self.include_metadata, self.metadata_fields, self.context),
+        )
+        reserves = chunker.room_for([embedded_frame(node, *settings) for node in nodes])
         [specials] = chunker.count([""])
         for node, reserve in zip(nodes, reserves, strict=True):
             if reserve and self.chunk_size is not None and reserve + specials >= self.chunk_size:
@@ -143,6 +149,9 @@ class BertNodeParser(MetadataAwareTextSplitter):
                 )
         return reserves
 
+    def _fingerprint(self) -> str:
+        return self.chunker.fingerprint()
+
     def _chunker_settings(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _CHUNKER_FIELDS}
 
@@ -150,22 +159,6 @@ class BertNodeParser(MetadataAwareTextSplitter):
         if name in _CHUNKER_FIELDS:  # A bad value is refused before it is stored.
             self._chunker = Chunker(**self._chunker_settings() | {name: value})
         super().__setattr__(name, value)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # The base class would delete what it cannot pickle, from the live object too.
-        state = {name: getattr(self, name) for name in type(self).model_fields}
-        del state["callback_manager"]  # Handlers belong to their own process.
-        for name in "tokenizer", "model", "id_func":
-            try:
-                pickle.dumps(state[name])
-            except (pickle.PicklingError, AttributeError, TypeError) as error:
-                raise pickle.PicklingError(
-                    f"{name} cannot be pickled; define it at the top level of a module ({error})"
-                ) from error
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        BertNodeParser.__init__(self, **state)
 
     @field_validator("callback_manager", mode="before")
     @classmethod
@@ -188,12 +181,3 @@ class BertNodeParser(MetadataAwareTextSplitter):
     @field_serializer("id_func")
     def _save_id_func(self, id_func: Any) -> Any:
         return saved.save_id_func(id_func)
-
-    @model_serializer(mode="wrap")
-    def custom_model_dump(self, handler: Any, info: Any) -> dict[str, Any]:
-        """Add what else decides the nodes, since the pipeline's cache is keyed on this."""
-        return dict(handler(self)) | {
-            "class_name": self.class_name(),
-            "format_version": saved.FORMAT_VERSION,
-            "fingerprint": f"{type(self).__qualname__}-{self.chunker.fingerprint()}",
-        }

@@ -1,4 +1,4 @@
-"""A parser's settings as plain data, for `to_dict`, `from_dict` and the pipeline's cache key."""
+"""A component's settings as plain data, for `to_dict`, `from_dict` and the pipeline's cache key."""
 
 import os
 from dataclasses import asdict
@@ -6,7 +6,7 @@ from typing import Any
 
 from llama_index.core.node_parser.node_utils import default_id_func
 
-from bertchunker import Checkpoint, Convention
+from bertchunker import Checkpoint, Convention, Tagger
 from bertchunker.counters import as_counter
 from bertchunker.fingerprints import describe_callable, short_hash
 
@@ -39,6 +39,13 @@ def save_id_func(id_func: Any) -> Any:
     return None if id_func is default_id_func else {_OBJECT: short_hash(describe_callable(id_func))}
 
 
+def save_tagger(tagger: Any) -> Any:
+    """Describe any `tagger=`."""
+    if type(tagger) is Tagger:
+        return asdict(tagger)
+    return None if tagger is None else {_OBJECT: short_hash(describe_callable(tagger.tag))}
+
+
 def load_settings(saved: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments that saved settings stand for."""
     settings = {
@@ -46,7 +53,12 @@ def load_settings(saved: dict[str, Any], overrides: dict[str, Any]) -> dict[str,
     }
     if settings.pop("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise ValueError("these settings were saved by a newer bertchunker; upgrade it")
-    loaders = {"tokenizer": _load_tokenizer, "model": _load_model, "id_func": _load_id_func}
+    loaders = {
+        "tokenizer": _load_tokenizer,
+        "model": _load_model,
+        "id_func": _load_id_func,
+        "tagger": _load_tagger,
+    }
     for key, load in loaders.items():
         if isinstance(settings.get(key), dict | list) and key not in overrides:
             settings[key] = load(settings[key])
@@ -75,6 +87,12 @@ def _load_model(saved: Any) -> Any:
     if isinstance(saved.get("convention"), dict):
         saved = saved | {"convention": Convention(**saved["convention"])}
     return Checkpoint(**saved)
+
+
+def _load_tagger(saved: dict[str, Any]) -> Tagger:
+    if _OBJECT in saved:
+        raise _pass_again("tagger")
+    return Tagger(**saved)
 
 
 def _load_id_func(saved: Any) -> None:

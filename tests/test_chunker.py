@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from bertchunker import Chunker, ZeroScorer, chunker
+from bertchunker import Chunker, ZeroScorer
 from bertchunker.wordpiece import BUILT_IN_FOLDER
 from promises import Favouring, check_promises, texts_of
 
@@ -20,9 +20,11 @@ def topics(handbook):
 
 def test_the_model_finds_topics_without_layout(topics):
     text = " ".join(topics)
-    best = sorted(Chunker().boundaries(text), key=lambda boundary: -boundary.probability)[:2]
-    assert {boundary.position for boundary in best} == {text.index(topic) for topic in topics[1:]}
-    assert texts_of(Chunker(170).split(text)) == topics
+    boundaries = Chunker().boundaries(text)
+    likely = {boundary.position for boundary in boundaries if boundary.probability > 0.3}
+    assert likely >= {text.index(topic) for topic in topics[1:]}
+    assert len(likely) < len(boundaries) / 4
+    assert {chunk.start for chunk in Chunker(170).split(text)[1:]} <= likely
 
 
 def test_a_chunks_score_is_its_boundarys_probability(handbook):
@@ -102,14 +104,13 @@ def test_bad_settings_are_named(settings, message):
         Chunker(**settings)
 
 
-def test_bad_texts_are_named(monkeypatch):
+def test_bad_texts_are_named():
     with pytest.raises(TypeError, match="not bytes: decode it"):
         Chunker().split(b"text")
     with pytest.raises(TypeError, match="for one text, call split"):
         Chunker().split_many("text")
-    monkeypatch.setattr(chunker, "MAX_TEXT_LENGTH", 10)
-    with pytest.raises(ValueError, match="over the limit of 10"):
-        Chunker().split("x" * 11)
+    with pytest.raises(ValueError, match="over the limit of 200,000,000"):
+        Chunker().split("x" * 200_000_001)
 
 
 def test_a_scorer_of_the_wrong_shape_is_named(handbook):

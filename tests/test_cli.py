@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
-from bertchunker import Chunker
+from bertchunker import Chunker, Tagger, Tags
 from bertchunker.cli import main
 
 
@@ -89,3 +89,12 @@ def test_a_closed_pipe_ends_quietly(file, handbook):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_tags(split, file, handbook, capsys):
+    _, records, _ = split(file, "--tags", "--top-n", 2)
+    expected = Tagger(top_n=2).tag(Chunker().split(handbook))
+    assert [Tags(record["keywords"], record["context"]) for record in records] == expected
+    assert main(["tag", str(file), "--stop-phrase", "lamp"]) == 0
+    keywords = list(map(asdict, Tagger(stop_phrases=["lamp"]).extract(handbook)))
+    assert json.loads(capsys.readouterr().out) == {"source": str(file), "keywords": keywords}

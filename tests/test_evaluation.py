@@ -14,9 +14,12 @@ from bertchunker.corpus import Article, Block
 from bertchunker.evaluation import (
     BM25,
     Embedder,
+    KeywordText,
     Question,
     QuestionSet,
+    WithContext,
     evaluate_boundaries,
+    evaluate_keywords,
     evaluate_retrieval,
     paired_difference,
     read_articles,
@@ -173,3 +176,22 @@ def test_the_boundaries_command_reads_markdown(capsys):
     scores = evaluate_boundaries(read_articles(file))
     assert f" {100 * scores.average_precision:.1f} " in capsys.readouterr().out.splitlines()[-1]
     assert scores.average_precision > 2 * scores.chance
+
+
+def test_keyword_scores_are_stemmed_and_pooled(tmp_path, capsys):
+    texts = [KeywordText("", ["Solar panel", "roof"]), KeywordText("", ["ставка"], "ru")]
+    scores = evaluate_keywords(
+        texts, [["solar panels", "solar panel", "sun", "roof"], ["ставку"]], k=2
+    )
+    assert (scores.precision, scores.recall) == (2 / 3, 2 / 3)
+    file = tmp_path / "keywords.jsonl"
+    file.write_text('{"text": "The solar panels and a roof.", "keyphrases": ["solar panel"]}')
+    assert main(["evaluate", "keywords", str(file), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["f1"] == 2 / 3
+
+
+def test_context_is_indexed_but_not_counted(handbook):
+    plain = build_index(Chunker(130), [handbook])
+    with_context = build_index(WithContext(Chunker(130 + 32)), [handbook])
+    assert with_context.sizes.tolist() == plain.sizes.tolist()
+    assert all(text.startswith("Keeping a small island") for text in with_context.texts)

@@ -52,5 +52,6 @@ def test_a_missing_extra_gives_the_install_command(missing, statement, extra):
 
 
 def test_public_names():
-    names = "Boundary Checkpoint Chunk Chunker Convention Document Scorer ZeroScorer"
+    names = """Boundary Checkpoint Chunk ChunkClassifier Chunker Convention Document Keyword Scorer
+        Tagger Tags Term TermExtractor ZeroScorer"""
     assert bertchunker.__all__ == names.split()

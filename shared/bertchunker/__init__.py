@@ -1,10 +1,11 @@
-"""Cuts documents into retrieval chunks where the topic changes."""
+"""Cuts documents into retrieval chunks where the topic changes, and tags them."""
 
 from bertchunker.chunker import Chunker
 from bertchunker.document import Document
-from bertchunker.records import Boundary, Chunk
+from bertchunker.records import Boundary, Chunk, Keyword, Tags
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer
+from bertchunker.tagging.tagger import Tagger
 
 __all__ = [
     "Boundary",
@@ -13,6 +14,9 @@ __all__ = [
     "Chunker",
     "Convention",
     "Document",
+    "Keyword",
     "Scorer",
+    "Tagger",
+    "Tags",
     "ZeroScorer",
 ]

@@ -3,6 +3,8 @@
 import operator
 from typing import Any
 
+MAX_TEXT_LENGTH = 200_000_000
+
 
 def check_count(name: str, value: Any, least: int) -> None:
     """Raise unless `value` is a whole number of at least `least`."""
@@ -10,3 +12,13 @@ def check_count(name: str, value: Any, least: int) -> None:
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if operator.index(value) < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
+
+
+def check_text(text: object, limit: int = MAX_TEXT_LENGTH) -> str:
+    """Return `text`, if it is a string within the limit."""
+    if not isinstance(text, str):
+        hint = ": decode it first" if isinstance(text, bytes | bytearray) else ""
+        raise TypeError(f"text must be a str, not {type(text).__name__}{hint}")
+    if len(text) > limit:
+        raise ValueError(f"a text of {len(text):,} characters is over the limit of {limit:,}")
+    return text

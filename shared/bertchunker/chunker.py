@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bertchunker.arrays import Floats, sigmoid
-from bertchunker.checks import check_count
+from bertchunker.checks import check_count, check_text
 from bertchunker.counters import Counter, TokenizerLike, as_counter
 from bertchunker.cutting import UNLIMITED, Rules, cut
 from bertchunker.document import Document
@@ -21,10 +21,8 @@ from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores, scorer_fingerprint
 from bertchunker.workers import available_cores, stream
 
-MAX_TEXT_LENGTH = 200_000_000
-ALGORITHM_VERSION = (
-    1  # Raise it when the same settings give other chunks, to refresh users' caches.
-)
+# Raise it when the same settings give other results, to refresh users' caches.
+ALGORITHM_VERSION = 1
 
 _BATCH_LENGTH = 1 << 16
 _BATCH_TEXTS = 512
@@ -98,7 +96,7 @@ class Chunker:
 
     def boundaries(self, text: str) -> list[Boundary]:
         """Return each place after the first word that the model scores."""
-        _check_text(text)
+        check_text(text)
         [boundaries] = stream(self._find_boundaries, [text], self._threads)
         return boundaries
 
@@ -106,7 +104,7 @@ class Chunker:
         """Return the size of each text as the chunker counts it."""
         if isinstance(texts, str):
             raise TypeError("count takes an iterable of texts, not one text")
-        sizes: list[int] = self._counter.count(list(map(_check_text, texts))).tolist()
+        sizes: list[int] = self._counter.count(list(map(check_text, texts))).tolist()
         return sizes
 
     def room_for(self, prefixes: Iterable[str]) -> list[int]:
@@ -202,23 +200,12 @@ class Chunker:
         return results
 
 
-def _check_text(text: object) -> str:
-    if not isinstance(text, str):
-        hint = ": decode it first" if isinstance(text, bytes | bytearray) else ""
-        raise TypeError(f"text must be a str, not {type(text).__name__}{hint}")
-    if len(text) > MAX_TEXT_LENGTH:
-        raise ValueError(
-            f"a text of {len(text):,} characters is over the limit of {MAX_TEXT_LENGTH:,}"
-        )
-    return text
-
-
 def _batches(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
     batch: list[_Job] = []
     length = 0
     try:
         for job in jobs:
-            length += len(_check_text(job[0]))
+            length += len(check_text(job[0]))
             batch.append(job)
             if length >= _BATCH_LENGTH or len(batch) == _BATCH_TEXTS:
                 yield batch

@@ -1,4 +1,4 @@
-"""What a chunker returns."""
+"""What chunkers and taggers return."""
 
 from dataclasses import dataclass
 
@@ -24,3 +24,19 @@ class Boundary:
 
     position: int
     probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Keyword:
+    """A phrase, and a score from 0 to 1 that ranks it among those of the same text."""
+
+    text: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Tags:
+    """A chunk's own keywords, and terms from around it that it may not contain."""
+
+    keywords: list[str]
+    context: list[str]

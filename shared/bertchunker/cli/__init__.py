@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from bertchunker.cli import evaluate, split, train
+from bertchunker.cli import evaluate, split, tag, train
 from bertchunker.cli.output import report
 
 
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="bertchunker", description="Cut documents into chunks where the topic changes."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in split, evaluate, train:
+    for command in split, tag, evaluate, train:
         command.register(commands)
     options = parser.parse_args(arguments)
     try:

@@ -17,7 +17,9 @@ from bertchunker.cli.options import (
     add_chunker_flags,
     add_command,
     add_model_flags,
+    add_tagger_flags,
     chunker_settings,
+    make_tagger,
 )
 from bertchunker.cli.output import write_json, write_table
 from bertchunker.evaluation.boundaries import DEFAULT_THRESHOLD
@@ -35,7 +37,9 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
 
 def register(commands: Commands) -> None:
     """Add the command and its tasks."""
-    parser = commands.add_parser("evaluate", help="measure retrieval or boundaries on your data")
+    parser = commands.add_parser(
+        "evaluate", help="measure retrieval, boundaries or keywords on your data"
+    )
     tasks = parser.add_subparsers(required=True, metavar="TASK")
 
     retrieval = add_command(
@@ -60,7 +64,7 @@ def register(commands: Commands) -> None:
         nargs="+",
         default=[],
         metavar="SPLITTER",
-        help="no-model, greedy, or MODULE:FUNCTION, which makes a splitter from a limit",
+        help="no-model, greedy, context, or MODULE:FUNCTION, which makes a splitter from a limit",
     )
     add("-k", type=int, default=5, help="how many chunks are retrieved (default: 5)")
     add("--within-document", action="store_true", help="search only a question's own text")
@@ -83,15 +87,30 @@ def register(commands: Commands) -> None:
     add_model_flags(boundaries)
     boundaries.set_defaults(run=_run_boundaries)
 
-    for task in retrieval, boundaries:
+    keywords = add_command(
+        tasks,
+        "keywords",
+        "measure stemmed F1 against true keyphrases",
+        "bertchunker evaluate keywords abstracts.jsonl --split test --method embedding",
+    )
+    keywords.add_argument("data", metavar="FILE", help="JSONL of texts with keyphrases")
+    keywords.add_argument("--split", help="use only the texts of this split")
+    add_tagger_flags(keywords, "--model", top_n=10)
+    keywords.set_defaults(run=_run_keywords)
+
+    for task in retrieval, boundaries, keywords:
         task.add_argument("--json", action="store_true", help="print JSON lines of plain shares")
 
 
 def _factory(name: str, settings: dict[str, Any]) -> SplitterFactory:
     if name in _ABLATIONS:
         return partial(Chunker, **settings | _ABLATIONS[name])
+    if name == "context":
+        return lambda limit: evaluation.WithContext(Chunker(limit, **settings))
     if ":" not in name:
-        raise ValueError(f"--compare takes no-model, greedy or MODULE:FUNCTION, not {name!r}")
+        raise ValueError(
+            f"--compare takes no-model, greedy, context or MODULE:FUNCTION, not {name!r}"
+        )
     sys.path.append("")  # The user's module is likely in the working folder.
     try:
         factory: SplitterFactory = resolve_name(name)
@@ -142,6 +161,13 @@ def _run_boundaries(options: argparse.Namespace) -> int:
         for name, group in [*sorted(groups.items()), ("all", articles)]
     ]
     _write(rows, options.json)
+    return 0
+
+
+def _run_keywords(options: argparse.Namespace) -> int:
+    texts = evaluation.read_keyword_texts(options.data, options.split)
+    found = make_tagger(options).extract_many(text.text for text in texts)
+    _write([asdict(evaluation.evaluate_keywords(texts, found, options.top_n))], options.json)
     return 0
 
 

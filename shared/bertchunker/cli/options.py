@@ -1,10 +1,11 @@
-"""The flags that stand for a `Chunker`'s settings."""
+"""The flags that stand for the settings of a `Chunker` and a `Tagger`."""
 
 import argparse
 from dataclasses import fields
 from typing import Any, TypeAlias
 
 from bertchunker.chunker import Chunker
+from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -45,3 +46,26 @@ def chunker_settings(options: argparse.Namespace) -> dict[str, Any]:
     """Return the arguments of `Chunker` that the flags gave."""
     names = {field.name for field in fields(Chunker)}
     return {name: value for name, value in vars(options).items() if name in names}
+
+
+def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str, top_n: int = 5) -> None:
+    """Add a flag for each setting of a `Tagger`."""
+    add = parser.add_argument
+    add("--method", choices=METHODS, default="rake", help="how keywords are scored (default: rake)")
+    add("--top-n", type=int, default=top_n, metavar="N", help=f"how many (default: {top_n})")
+    add("--language", metavar="CODE", help="default: detected for each document")
+    add(model_flag, dest="tag_model", metavar="MODEL", help="in place of the method's default")
+    add("--ranker", choices=RANKERS, default="score")
+    add("--stop-phrase", action="append", default=[], metavar="PHRASE", help="ban it; repeatable")
+
+
+def make_tagger(options: argparse.Namespace) -> Tagger:
+    """Return the tagger that the flags describe."""
+    return Tagger(
+        options.method,
+        options.top_n,
+        options.language,
+        options.tag_model,
+        options.ranker,
+        options.stop_phrase,
+    )

@@ -1,15 +1,19 @@
 """`bertchunker split`."""
 
 import argparse
-import codecs
-from collections import deque
-from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import asdict
 
 from bertchunker.chunker import Chunker
-from bertchunker.cli.options import Commands, add_chunker_flags, add_command, chunker_settings
-from bertchunker.cli.output import report, write_json
-from bertchunker.files import read_text
+from bertchunker.cli.inputs import Inputs, add_input_flags
+from bertchunker.cli.options import (
+    Commands,
+    add_chunker_flags,
+    add_command,
+    add_tagger_flags,
+    chunker_settings,
+    make_tagger,
+)
+from bertchunker.cli.output import write_json
 
 _FIELDS = "text", "start", "end", "size", "score", "headings"
 
@@ -20,12 +24,11 @@ def register(commands: Commands) -> None:
         commands,
         "split",
         "print one JSON object per chunk",
-        """bertchunker split README.md docs/*.md
+        """bertchunker split README.md docs/*.md --tags
         bertchunker split report.txt --tokenizer len --chunk-size 1000 --chunk-overlap 100""",
     )
+    add_input_flags(parser)
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="text or Markdown")
-    add("--encoding", type=encoding, default="utf-8-sig", help="of the files (default: UTF-8)")
     add(
         "--chunk-size",
         type=size,
@@ -34,6 +37,8 @@ def register(commands: Commands) -> None:
         help="the limit, or none (default: 256)",
     )
     add_chunker_flags(parser)
+    add("--tags", action="store_true", help="add each chunk's keywords and context")
+    add_tagger_flags(parser, "--tag-model")
     parser.set_defaults(run=_run)
 
 
@@ -42,34 +47,11 @@ def size(value: str) -> int | None:
     return None if value.lower() == "none" else int(value)
 
 
-def encoding(name: str) -> str:
-    """Read `--encoding`."""
-    try:
-        "".encode(name)
-    except LookupError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
-
-
 def _run(options: argparse.Namespace) -> int:
-    chunker = Chunker(**chunker_settings(options))
-    sources: deque[str] = deque()
-    status = 0
-
-    def texts() -> Iterator[str]:
-        nonlocal status
-        for name in options.files:
-            try:
-                text = read_text(Path(name), options.encoding)
-            except (OSError, ValueError) as error:
-                report(error)
-                status = 1
-            else:
-                sources.append(name)
-                yield text
-
-    for chunks in chunker.split_many(texts()):
-        source = sources.popleft()
-        for chunk in chunks:
-            write_json({"source": source} | {name: getattr(chunk, name) for name in _FIELDS})
-    return status
+    inputs, tagger = Inputs(options), make_tagger(options)
+    for chunks in Chunker(**chunker_settings(options)).split_many(inputs):
+        source = {"source": inputs.sources.popleft()}
+        tags = map(asdict, tagger.tag(chunks)) if options.tags else [{}] * len(chunks)
+        for chunk, own_tags in zip(chunks, tags, strict=True):
+            write_json(source | {name: getattr(chunk, name) for name in _FIELDS} | own_tags)
+    return inputs.status

@@ -8,10 +8,17 @@ import numpy as np
 
 from bertchunker.arrays import Ints
 from bertchunker.chunker import Chunker
+from bertchunker.contextual import split_with_context
 from bertchunker.counters import as_counter
 
-# A `Chunker`, an object with `split_text`, or a function from a text to its chunks.
+# A `Chunker`, `WithContext`, an object with `split_text`, or a function from a text to its chunks.
 Splitter: TypeAlias = Any
+
+
+class WithContext(NamedTuple):
+    """A chunker whose chunks are indexed with their context. Budgets count the chunks alone."""
+
+    chunker: Chunker
 
 
 class Index(NamedTuple):
@@ -26,10 +33,17 @@ class Index(NamedTuple):
 
 def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
     """Split the texts. Chunks may be strings, `(start, end)` pairs or have `start` and `end`."""
+    if isinstance(splitter, WithContext):
+        results = list(split_with_context(splitter.chunker, texts))
+        index = _index_of(([each.chunk for each in found] for found in results), texts)
+        return index._replace(texts=[each.embedded_text for found in results for each in found])
     if isinstance(splitter, Chunker):
-        results: Iterable[Iterable[Any]] = splitter.split_many(texts)
-    else:
-        results = map(splitter.split_text if hasattr(splitter, "split_text") else splitter, texts)
+        return _index_of(splitter.split_many(texts), texts)
+    split = splitter.split_text if hasattr(splitter, "split_text") else splitter
+    return _index_of(map(split, texts), texts)
+
+
+def _index_of(results: Iterable[Iterable[Any]], texts: Sequence[str]) -> Index:
     chunks, spans = [], []
     for document, (text, pieces) in enumerate(zip(texts, results, strict=True)):
         for start, end in _spans(text, pieces):

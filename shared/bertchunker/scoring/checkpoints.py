@@ -53,11 +53,8 @@ class TorchClassifier:
 
 
 @contextmanager
-def hub_errors(checkpoint: Checkpoint) -> Iterator[None]:
+def hub_errors(name: str) -> Iterator[None]:
     """Name the model in whatever transformers raises about finding it."""
-    name = checkpoint.name
-    if Path(name).is_dir() and not Path(name, "config.json").is_file():
-        raise ValueError(f"{name} is not a token classifier: it has no config.json")
     try:
         yield
     except OSError as error:
@@ -125,6 +122,8 @@ def _load_network(checkpoint: Checkpoint) -> Any:
 
 
 def _check_head(checkpoint: Checkpoint) -> None:
+    if Path(checkpoint.name).is_dir() and not Path(checkpoint.name, "config.json").is_file():
+        raise ValueError(f"{checkpoint.name} is not a token classifier: it has no config.json")
     config = AutoConfig.from_pretrained(checkpoint.name, **_source(checkpoint))
     # A sequence classifier's head has the same name and shape, and means something else.
     if not all("ForTokenClassification" in name for name in config.architectures or ()):
@@ -159,7 +158,7 @@ def load_checkpoint(checkpoint: Checkpoint, device_name: str | None) -> TokenSco
     precision = fast if checkpoint.precision == "auto" else checkpoint.precision
     if precision not in (fast, "fp32"):
         raise ValueError(f"precision {precision} does not run on {device}; use {fast} or fp32")
-    with hub_errors(checkpoint):
+    with hub_errors(checkpoint.name):
         _check_head(checkpoint)
         _, reader = open_reader(checkpoint)
         weights = _hash_weights(checkpoint)

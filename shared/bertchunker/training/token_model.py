@@ -31,7 +31,7 @@ class TokenModel:
 
     def __init__(self, base: str | None) -> None:
         checkpoint = Checkpoint(base or MINILM, convention=Convention())
-        with hub_errors(checkpoint):
+        with hub_errors(checkpoint.name):
             self._tokenizer, self._reader = open_reader(checkpoint)
             self.network, report = AutoModelForTokenClassification.from_pretrained(
                 checkpoint.name,

@@ -1,0 +1,1 @@
+"""Keywords of a chunk, and context from around it."""

@@ -1,0 +1,151 @@
+"""Context: a few terms that say what a chunk is about, from outside the chunk."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from typing import NamedTuple
+
+import numpy as np
+
+from bertchunker.arrays import running_total
+from bertchunker.characters import encodable
+from bertchunker.checks import check_text
+from bertchunker.counters import as_counter
+from bertchunker.document import Document
+from bertchunker.headings import heading_paths
+from bertchunker.records import Chunk
+from bertchunker.tagging.background import background
+from bertchunker.tagging.candidates import Passage
+from bertchunker.tagging.grammar import OUTSIDE
+from bertchunker.units.markup import read_markup
+from bertchunker.wordpiece import built_in_wordpiece
+
+CONTEXT_SIZE = 32  # by the built-in counter, once joined with commas
+
+_LABEL_SIZE = 16  # of one title, heading or table header
+_NEIGHBOUR_TERMS = 8
+_TERMS_PER_CHUNK = 16
+_REACH = 8
+_DECAY = 0.7
+_TITLE_LINE = re.compile(r"\s*+([^\W\d][^\r\n|]{0,240}+)(?<![.!?:,;。])(?:\r\n|\r(?!\n)|\n){2}")
+
+
+class Terms(NamedTuple):
+    """All of a chunk's stems, and the weight and spelling of the most salient."""
+
+    stems: frozenset[str]
+    salient: dict[str, tuple[float, str]]
+
+
+def salient_terms(passage: Passage) -> Terms:
+    """Weigh a chunk's words by their uses in it and their rarity in general."""
+    tokens, statistics = passage.tokens, background(passage.language)
+    kept = [index for index, role in enumerate(passage.roles) if role != OUTSIDE]
+    firsts = {tokens.stems[index]: index for index in reversed(kept)}
+    weights = {}
+    for stem, uses in Counter(tokens.stems[index] for index in kept).items():
+        rarity, burstiness = statistics.salience(stem)
+        weights[stem] = (1 + math.log(uses)) * rarity * (20 + burstiness)
+    salient = {
+        stem: (weights[stem], passage.spell(firsts[stem], firsts[stem] + 1))
+        for stem in nlargest(_TERMS_PER_CHUNK, weights, key=weights.__getitem__)
+    }
+    return Terms(frozenset(weights), salient)
+
+
+def find_context(
+    chunks: Sequence[Chunk | str],
+    terms: Sequence[Terms],
+    title: str | None,
+    is_allowed: Callable[[str], bool],
+) -> list[list[str]]:
+    """Give each chunk its title, headings, table header and neighbours' terms, while they fit."""
+    if not chunks:
+        return []
+    texts = [chunk.text if isinstance(chunk, Chunk) else chunk for chunk in chunks]
+    if title is None:
+        title = found[1] if (found := _TITLE_LINE.match(texts[0])) else ""
+    check_text(title)
+    shorten = lru_cache(maxsize=64)(_shorten)
+    offers = []
+    for index, (path, header) in enumerate(
+        zip(_paths(chunks, texts), _headers(texts), strict=True)
+    ):
+        # The outermost heading is often the title, and the innermost says the most.
+        labels = [title, *path[:1], header, *path[:0:-1]]
+        offer = [shorten(label) for label in labels if label and is_allowed(label)]
+        offers.append([*filter(None, offer), *_neighbour_terms(terms, index)])
+
+    counter = as_counter(None)
+    distinct = list({term for offer in offers for term in offer})
+    sizes = dict(
+        zip(distinct, (counter.count(distinct) - counter.special_tokens).tolist(), strict=True)
+    )
+    return [_fit(offer, sizes, CONTEXT_SIZE - counter.special_tokens) for offer in offers]
+
+
+def _fit(offer: list[str], sizes: dict[str, int], room: int) -> list[str]:
+    context: list[str] = []
+    for term in offer:
+        size = sizes[term] + bool(context)  # with its comma
+        if size <= room and not any(f" {term.lower()} " in f" {t.lower()} " for t in context):
+            context.append(term)
+            room -= size
+    return context
+
+
+def _shorten(label: str) -> str:
+    label = " ".join(encodable(label[:1000]).split())
+    pieces = built_in_wordpiece().read(label)
+    ends = pieces.ends[pieces.costs.cumsum() <= _LABEL_SIZE]
+    return label[: ends[-1]] if len(ends) else ""
+
+
+def _paths(chunks: Sequence[Chunk | str], texts: list[str]) -> list[tuple[str, ...]]:
+    if len(paths := [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]) == len(
+        chunks
+    ):
+        return paths
+    # A stop keeps the short last line of a chunk from passing for a heading.
+    joint = "\n\n.\n\n"
+    edges = running_total(np.array([len(text) + len(joint) for text in texts]))
+    indents = np.array([len(text) - len(text.lstrip()) for text in texts])
+    return heading_paths(Document(joint.join(texts)), edges[:-1] + indents, edges[1:] - len(joint))
+
+
+def _headers(texts: list[str]) -> Iterator[str]:
+    """Yield the header of the table that each chunk starts in the middle of, or ""."""
+    header = ""
+    for text in texts:
+        lines = [line.strip() for line in text.strip().splitlines()]
+        rows = [(number, line) for number, line in enumerate(lines) if "|" in line]
+        rules = read_markup(rows).table_rules
+        if not rows or rows[0][0] or rules[:1] == [1]:
+            header = ""
+        yield header
+        # The rows that end this chunk may go on in the next.
+        first = len(lines)
+        while first and "|" in lines[first - 1]:
+            first -= 1
+        if first == len(lines):
+            header = ""
+        elif first or not header or first + 1 in rules:
+            header = ", ".join(filter(None, (cell.strip(" *") for cell in lines[first].split("|"))))
+
+
+def _neighbour_terms(terms: Sequence[Terms], index: int) -> list[str]:
+    weights: dict[str, float] = defaultdict(float)
+    spellings = {}
+    own = terms[index].stems
+    for other in range(max(0, index - _REACH), min(len(terms), index + _REACH + 1)):
+        nearness = _DECAY ** abs(other - index)
+        for stem, (weight, spelling) in terms[other].salient.items():
+            if stem not in own:
+                weights[stem] += nearness * weight
+                spellings[stem] = spelling
+    return [
+        spellings[stem] for stem in nlargest(_NEIGHBOUR_TERMS, weights, key=weights.__getitem__)
+    ]

@@ -1,0 +1,87 @@
+"""Loading each model once, and reading texts that are longer than it takes."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from bertchunker.characters import encodable
+from bertchunker.chunker import Chunker
+from bertchunker.records import Chunk
+from bertchunker.scoring.checkpoints import best_device, hub_errors
+from bertchunker.scoring.protocol import ZeroScorer
+from bertchunker.tagging.candidates import Passage
+
+# A transformers tokenizer is reconfigured by each call, and torch uses every core anyway.
+LOCK = threading.RLock()
+
+_TEXTS_PER_BATCH = 16
+
+
+class Reader:
+    """Cuts texts into parts that a model takes whole."""
+
+    def __init__(self, tokenizer: Any, limit: int) -> None:
+        self._chunker = Chunker(limit, tokenizer=tokenizer, model=ZeroScorer())
+
+    def parts(self, texts: Sequence[str]) -> list[list[Chunk]]:
+        """Return the parts of each text."""
+        return list(self._chunker.split_many(map(encodable, texts)))
+
+
+class Writer(NamedTuple):
+    """A sequence-to-sequence model."""
+
+    network: Any
+    tokenizer: Any
+    reader: Reader
+
+    def write(self, passages: list[Passage], prompt: str, **settings: Any) -> list[list[str]]:
+        """Return what the model writes for every part of each passage, put in `prompt`."""
+        jobs = [
+            (index, prompt.format(part.text))
+            for index, parts in enumerate(self.reader.parts([each.text for each in passages]))
+            for part in parts
+        ]
+        jobs.sort(key=lambda job: len(job[1]))
+        written: list[list[str]] = [[] for _ in passages]
+        for start in range(0, len(jobs), _TEXTS_PER_BATCH):
+            owners, prompts = zip(*jobs[start : start + _TEXTS_PER_BATCH], strict=True)
+            with LOCK, torch.inference_mode():
+                inputs = self.tokenizer(list(prompts), padding=True, return_tensors="pt")
+                outputs = self.network.generate(**inputs.to(self.network.device), **settings)
+                texts = self.tokenizer.batch_decode(outputs, skip_special_tokens=True)
+            for number, text in enumerate(texts):
+                written[owners[number * len(owners) // len(texts)]].append(text)
+        return written
+
+
+def load_network(kind: Any, name: str, **settings: Any) -> tuple[Any, Any]:
+    """Return a transformers model of the `Auto` class `kind`, and its tokenizer."""
+    with hub_errors(name):
+        network = kind.from_pretrained(
+            name, use_safetensors=True, trust_remote_code=False, **settings
+        )
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    return network.eval().to(best_device()), tokenizer
+
+
+@lru_cache(maxsize=2)
+def _load_writer(name: str) -> Writer:
+    network, tokenizer = load_network(AutoModelForSeq2SeqLM, name)
+    # The lengths that a checkpoint suggests for its own task would clash with ours.
+    network.generation_config.update(max_length=None, min_length=None)
+    return Writer(network, tokenizer, Reader(tokenizer, min(tokenizer.model_max_length, 1024) - 32))
+
+
+def load_writer(model: str | None, default: str, language: str) -> Writer:
+    """Return the given model, or else the default, which knows only English."""
+    if model is None and language != "en":
+        raise ValueError(
+            f"the text's language is {language!r}, and {default} knows only English; "
+            "pass model= for that language, or use the rake or embedding method"
+        )
+    return _load_writer(model or default)
