@@ -20,7 +20,6 @@ from bertchunker.evaluation import (
 from bertchunker.rendering import MARKDOWN
 from bertchunker.scoring.loading import load_scorer
 from bertchunker.tagging.context import CONTEXT_SIZE
-from bertchunker.workers import available_cores
 from cloze import cloze_questions
 from minilm import MiniLM
 from peers import PEERS
@@ -103,7 +102,7 @@ def main(options):
     both = {name: load(name) for name in ("chroma", "covidqa")}
     retrievers = {"BM25": BM25()}
     if not options.bm25_only:
-        retrievers["MiniLM"] = Embedder(MiniLM(options.threads))
+        retrievers["MiniLM"] = Embedder(MiniLM())
     rivals = {"no model": partial(Chunker, model=ZeroScorer()), **PEERS}
     if "main" in options.parts:
         trials = compare("As written", both, rivals, options.sizes, retrievers)
@@ -142,6 +141,5 @@ if __name__ == "__main__":
     parser.add_argument("--sizes", nargs="+", type=int, default=[200, 256, 400])
     parser.add_argument("--token-model", help="a classifier to run as the published ones are")
     parser.add_argument("--bm25-only", action="store_true")
-    parser.add_argument("--threads", type=int, default=available_cores())
     parser.add_argument("--plot")
     main(parser.parse_args())

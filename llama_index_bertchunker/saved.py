@@ -9,6 +9,8 @@ from llama_index.core.node_parser.node_utils import default_id_func
 from bertchunker import Checkpoint, Convention, Tagger
 from bertchunker.counters import as_counter
 from bertchunker.fingerprints import describe_callable, short_hash
+from bertchunker.learned.base import LearnedTagger
+from bertchunker.learned.loading import load_tagger
 
 FORMAT_VERSION = 1
 
@@ -43,6 +45,9 @@ def save_tagger(tagger: Any) -> Any:
     """Describe any `tagger=`."""
     if type(tagger) is Tagger:
         return asdict(tagger)
+    if isinstance(tagger, LearnedTagger):
+        folder = tagger.folder and str(tagger.folder)
+        return {"folder": folder, "settings": tagger.settings(), "hash": tagger.fingerprint()}
     return None if tagger is None else {_OBJECT: short_hash(describe_callable(tagger.tag))}
 
 
@@ -89,8 +94,13 @@ def _load_model(saved: Any) -> Any:
     return Checkpoint(**saved)
 
 
-def _load_tagger(saved: dict[str, Any]) -> Tagger:
-    if _OBJECT in saved:
+def _load_tagger(saved: dict[str, Any]) -> Tagger | LearnedTagger:
+    if saved.get("folder"):
+        tagger = load_tagger(saved["folder"], **saved["settings"])
+        if tagger.fingerprint() != saved["hash"]:
+            raise ValueError(f"{saved['folder']} holds another tagger than the one that was saved")
+        return tagger
+    if _OBJECT in saved or "folder" in saved:
         raise _pass_again("tagger")
     return Tagger(**saved)
 

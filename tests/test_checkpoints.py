@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -15,7 +16,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import published
 from bertchunker import Checkpoint, Chunker, Convention, Document
-from bertchunker.scoring.checkpoints import TorchClassifier
+from bertchunker.scoring.checkpoints import logit_differences
 from bertchunker.scoring.loading import load_scorer
 from conftest import MINILM
 from llama_index_bertchunker import BertNodeParser
@@ -138,7 +139,7 @@ def test_a_convention_can_be_overridden_and_saved(bert, exact, handbook):
 
 
 def test_the_gpu_path_pads_without_changing_scores(bert):
-    classify = TorchClassifier(bert[1])
+    classify = partial(logit_differences, bert[1])
     windows = [np.array([101, *range(2000, 2000 + length), 102]) for length in (5, 40)]
     for together, window in zip(classify(windows), windows, strict=True):
         assert together == pytest.approx(classify([window])[0], abs=1e-4)

@@ -1,7 +1,13 @@
 import json
+import os
+import pty
+import re
+import signal
 import subprocess
 import sys
-from dataclasses import asdict
+import termios
+from dataclasses import asdict, fields
+from functools import partial
 
 import pytest
 
@@ -33,36 +39,138 @@ def test_one_object_per_chunk(split, file, handbook):
     assert split(file, file, *flags) == (0, expected * 2, "")
 
 
+FRENCH = "Le café du port ferme à midi. “Déjà ?” dit l’élève — il était très déçu.\n\n" * 9
+RUSSIAN = "Маяк стоит на острове. Смотритель каждый вечер зажигает лампу.\n\n" * 9
+
+
+def jsonl(*rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n\n" for row in rows)
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "bertchunker", *map(str, arguments)]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.jsonl"])
 @pytest.mark.parametrize(
-    ("encoding", "flags"), [("utf-8-sig", []), ("utf-16", ["--encoding", "utf-16"])]
+    ("text", "encoding"),
+    [(FRENCH, "utf-8-sig"), (FRENCH, "utf-16"), (FRENCH, "cp1252"), (RUSSIAN, "cp1251")],
+    ids=lambda value: value[:9],
 )
-def test_other_encodings_give_the_same_chunks(split, file, handbook, encoding, flags):
-    clean = split(file)
-    file.write_bytes(handbook.encode(encoding))
-    assert split(file, *flags) == clean
-
-
-def test_offsets_count_both_characters_of_crlf(split, file, handbook):
-    _, clean, _ = split(file)
-    text = handbook.replace("\n", "\r\n")
-    file.write_bytes(text.encode())
-    _, records, _ = split(file)
-    assert [r["text"].replace("\r", "") for r in records] == [r["text"] for r in clean]
-    assert all(text[r["start"] : r["end"]] == r["text"] for r in records)
+def test_files_as_people_save_them_give_the_same_chunks(split, tmp_path, name, text, encoding):
+    file = tmp_path / name
+    content = jsonl({"id": 1, "text": text}) if name.endswith("l") else text
+    file.write_bytes(content.encode())
+    clean = split(file, "--chunk-size", 64)
+    assert all(text[r["start"] : r["end"]] == r["text"] for r in clean[1]) and clean[1]
+    file.write_text(content, encoding, newline="\r\n")
+    assert split(file, "--chunk-size", 64) == clean
+    assert split(file, "--chunk-size", 64, "--encoding", encoding) == clean
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(None, "No such file"), ("café".encode("cp1252"), "not utf-8"), (b"a\0b\0", "binary")],
+    [
+        (None, "No such file"),
+        (b"%PDF-1.7\n1 0 obj", "application/pdf"),
+        (bytes(range(256)), "binary"),
+        (RUSSIAN.encode() + b"\xff" + RUSSIAN.encode(), "encoding"),
+        (300_000_000, "over the limit"),
+    ],
+    ids=["missing", "pdf", "binary", "damaged", "huge"],
 )
 def test_a_bad_file_is_named_and_the_rest_goes_on(split, file, content, message):
     bad = file.with_name("bad.txt")
     if content:
-        bad.write_bytes(content)
+        with bad.open("wb") as stream:
+            stream.truncate(content) if isinstance(content, int) else stream.write(content)
     status, records, errors = split(bad, file)
     assert (status, records) == (1, split(file)[1])
     assert "bad.txt" in errors
     assert message in errors
+
+
+def test_rows_pass_their_fields_on_and_bad_ones_are_named(split, tmp_path):
+    file = tmp_path / "a.jsonl"
+    good = {"url": "u", "body": FRENCH[:29], "score": 5, "text": "x", "more": [1]}
+    bad = b'{"body": "cut\n[1]\n{"body": null}\n{}\n{"body": "\xff"}\n'
+    file.write_bytes(jsonl(good).encode() + bad + b'{"body": "Last."}')
+    status, (first, last), errors = split(file, "--text-field", "body", "--id-field", "url")
+    assert (status, first["source"], last["source"]) == (1, "u", f"{file}:8")
+    assert (first["text"], first["score"]) == (good["body"], 1.0)
+    assert list(first.items())[-4:] == [
+        ("url", "u"),
+        ("input_score", 5),
+        ("input_text", "x"),
+        ("more", [1]),
+    ]
+    assert re.findall(r"a.jsonl, line (\d)", errors) == list("34567")
+
+
+def test_folders_globs_and_standard_input(split, tmp_path):
+    for name in "b.md", "a/c.txt", "a/README", ".git/config", "[x].md":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+
+    def texts(path):
+        return [record["text"] for record in split(tmp_path / path)[1]]
+
+    assert texts(".") == ["[x].md", "b.md", "a/README", "a/c.txt"]
+    assert (texts("**/*.txt"), texts("[x].md")) == (["a/c.txt"], ["[x].md"])
+    assert split(tmp_path / "*.pdf")[0] == 1
+    piped = subprocess.check_output(command("split", "--jsonl"), input=b'{"id": 7, "text": "Hi."}')
+    assert json.loads(piped)["source"] == 7
+
+
+def test_a_corpus_keeps_its_order_on_many_cores(tmp_path, handbook):
+    file = tmp_path / "a.jsonl"
+    file.write_text(jsonl(*({"id": n, "text": handbook[n:]} for n in range(400))), "utf-8")
+    one, many = (
+        subprocess.check_output(command("split", file, "--tags", "--threads", n)) for n in (1, 3)
+    )
+    assert one == many
+    assert len({json.loads(line)["id"] for line in one.splitlines()}) == 400
+
+
+def test_the_output_is_whole_and_never_an_input(split, file, handbook):
+    output, link = file.with_name("out.jsonl"), file.with_name("link.md")
+    assert split(file, "-o", output) == (0, [], "")
+    written = output.read_bytes()
+    assert list(map(json.loads, written.splitlines())) == split(file)[1]
+    link.hardlink_to(file)
+    for inputs, target in (file, link), (file.parent, output):
+        assert "also an input" in split(inputs, "-o", target)[2]
+    assert split("missing.md", "-o", output)[0] == 2
+    assert (output.read_bytes(), file.read_text("utf-8")) == (written, handbook)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_nothing(tmp_path, handbook, stop):
+    arguments = command("split", "--jsonl", "--threads", 2, "-o", tmp_path / "out.jsonl")
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # A shell starts a background job with Ctrl-C ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, preexec_fn=listen, process_group=0, **pipes) as process:
+        process.stdin.write(jsonl({"text": handbook}).encode() * 1500)
+        process.stdin.flush()
+        os.killpg(process.pid, stop)
+        assert (process.stderr.read(), process.wait()) == (b"", 130)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_terminal_gets_a_progress_bar(file):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run(command("split", file), stdout=subprocess.DEVNULL, stderr=theirs, check=True)
+    assert b"characters" in os.read(ours, 4096)
+
+
+def test_every_setting_has_a_flag(capsys):
+    with pytest.raises(SystemExit):
+        main(["split", "--help"])
+    shown = capsys.readouterr().out
+    assert all(f"--{field.name.replace('_', '-')} " in shown for field in fields(Chunker))
+    assert "examples:" in shown
 
 
 def test_a_bad_setting_is_named(split, file):
@@ -76,7 +184,7 @@ def test_a_bad_setting_is_named(split, file):
 def test_control_codes_never_reach_the_terminal(file, capsys):
     text = "Red \x1b[31m and \x9b31m \u2028 Привет"
     file.write_bytes(text.encode())
-    main(["split", str(file)])
+    main(["split", str(file), "--encoding", "utf-8"])
     output = capsys.readouterr().out
     assert output[:-1].isprintable()
     assert json.loads(output)["text"] == text
@@ -84,8 +192,8 @@ def test_control_codes_never_reach_the_terminal(file, capsys):
 
 def test_a_closed_pipe_ends_quietly(file, handbook):
     file.write_text(handbook * 200, encoding="utf-8")
-    command = [sys.executable, "-m", "bertchunker", "split", file]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command("split", file, file, file), **pipes) as process:
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)

@@ -25,7 +25,9 @@ def test_pages(page, tmp_path, monkeypatch):
         exec(compile(block, page.name, "exec"), namespace)
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda file: file.name)
+@pytest.mark.parametrize(
+    "example", sorted(ROOT.glob("examples/*_retrieval.py")), ids=lambda file: file.name
+)
 def test_examples_find_the_answer(example, capsys):
     runpy.run_path(str(example), run_name="__main__")
     assert "They arrive in April" in capsys.readouterr().out

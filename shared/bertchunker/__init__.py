@@ -2,7 +2,9 @@
 
 from bertchunker.chunker import Chunker
 from bertchunker.document import Document
-from bertchunker.records import Boundary, Chunk, Keyword, Tags
+from bertchunker.learned.classifier import ChunkClassifier
+from bertchunker.learned.extractor import TermExtractor
+from bertchunker.records import Boundary, Chunk, Keyword, Tags, Term
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer
 from bertchunker.tagging.tagger import Tagger
@@ -11,6 +13,7 @@ __all__ = [
     "Boundary",
     "Checkpoint",
     "Chunk",
+    "ChunkClassifier",
     "Chunker",
     "Convention",
     "Document",
@@ -18,5 +21,7 @@ __all__ = [
     "Scorer",
     "Tagger",
     "Tags",
+    "Term",
+    "TermExtractor",
     "ZeroScorer",
 ]

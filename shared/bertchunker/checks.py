@@ -1,6 +1,7 @@
 """Checks on arguments."""
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 MAX_TEXT_LENGTH = 200_000_000
@@ -12,6 +13,19 @@ def check_count(name: str, value: Any, least: int) -> None:
         raise TypeError(f"{name} must be a whole number, not {value!r}")
     if operator.index(value) < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
+
+
+def check_positive(name: str, value: float | None) -> None:
+    """Raise unless `value` is `None`, or a finite number above 0."""
+    if value is not None and not 0 < value < float("inf"):
+        raise ValueError(f"{name} must be above 0, not {value}")
+
+
+def check_texts(texts: Iterable[str], limit: int = MAX_TEXT_LENGTH) -> list[str]:
+    """Return `texts` as a list, if they are strings within the limit."""
+    if isinstance(texts, str | bytes):
+        raise TypeError("texts must be a list of texts, not one text")
+    return [check_text(text, limit) for text in texts]
 
 
 def check_text(text: object, limit: int = MAX_TEXT_LENGTH) -> str:

@@ -19,7 +19,7 @@ from bertchunker.headings import heading_paths
 from bertchunker.records import Boundary, Chunk
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores, scorer_fingerprint
-from bertchunker.workers import available_cores, stream
+from bertchunker.workers import available_cores, batched, stream
 
 # Raise it when the same settings give other results, to refresh users' caches.
 ALGORITHM_VERSION = 1
@@ -92,7 +92,8 @@ class Chunker:
             jobs = zip(texts, map(self._rules, reserve), strict=True)
         else:
             jobs = zip(texts, repeat(self._rules(reserve)))
-        return chain.from_iterable(stream(self._split_batch, _batches(jobs), self._threads))
+        batches = batched(jobs, lambda job: len(check_text(job[0])), _BATCH_LENGTH, _BATCH_TEXTS)
+        return chain.from_iterable(stream(self._split_batch, batches, self._threads))
 
     def boundaries(self, text: str) -> list[Boundary]:
         """Return each place after the first word that the model scores."""
@@ -198,20 +199,3 @@ class Chunker:
                     [headings] = heading_paths(Document(text), np.array([start]), np.array([end]))
                 results[index] = [Chunk(body, start, end, size, 1.0, headings)]
         return results
-
-
-def _batches(jobs: Iterable[_Job]) -> Iterator[list[_Job]]:
-    batch: list[_Job] = []
-    length = 0
-    try:
-        for job in jobs:
-            length += len(check_text(job[0]))
-            batch.append(job)
-            if length >= _BATCH_LENGTH or len(batch) == _BATCH_TEXTS:
-                yield batch
-                batch, length = [], 0
-    except Exception:
-        yield batch  # The texts before a bad one are still cut.
-        raise
-    if batch:
-        yield batch

@@ -42,7 +42,7 @@ def split_with_context(
     for chunks, title, reserve in zip(
         results, titles or [None] * len(texts), reserves, strict=True
     ):
-        contexts = [tags.context for tags in Tagger().tag(chunks, title)]
+        contexts = Tagger().context(chunks, title)
         fitted = [
             ContextChunk(c, ", ".join(terms)) for c, terms in zip(chunks, contexts, strict=True)
         ]

@@ -10,8 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bertchunker.document import Document
-from bertchunker.files import StrPath, find_files, is_jsonl, read_records, read_text
+from bertchunker.files import StrPath
+from bertchunker.reading import files_under, is_jsonl, read_records, read_text
 from bertchunker.units.kinds import Kind
+
+_TEXT_SUFFIXES = {".md", ".markdown", ".txt", ".text", ".rst"}
 
 
 class Block(NamedTuple):
@@ -49,12 +52,13 @@ def read_articles(paths: StrPath | Iterable[StrPath]) -> list[Article]:
     """
     articles: list[Article] = []
     for path in [paths] if isinstance(paths, str | Path) else paths:  # type: ignore[union-attr]
-        files = find_files(path)
+        files = _find_files(Path(path))
         for file in [file for file in files if is_jsonl(file)] or files:
             if is_jsonl(file):
                 articles += read_records(file, _from_record)
             else:
-                articles.append(Article(file.name, tuple(_parse(read_text(file)))))
+                with file.open("rb") as stream:
+                    articles.append(Article(file.name, tuple(_parse(read_text(stream, str(file))))))
     return [article for article in articles if any(b.text.strip() for b in article.blocks)]
 
 
@@ -68,6 +72,15 @@ def hold_out(articles: list[Article], share: float) -> tuple[list[Article], list
         validation = labelled[: max(1, round(share * len(labelled)))]
     held = set(map(id, validation))
     return [article for article in kept if id(article) not in held], validation
+
+
+def _find_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [f for f in files_under(path) if f.suffix.lower() in _TEXT_SUFFIXES or is_jsonl(f)]
+    if not files:
+        raise ValueError(f"{path} holds no Markdown, text or JSONL files")
+    return files
 
 
 def _from_record(record: dict[str, Any]) -> Article:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType
+from typing import Any
 
 _DEEPEST = 4
 
@@ -46,4 +47,12 @@ def hash_files(files: Iterable[Path]) -> str:
     for file in sorted(files):
         with file.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def hash_arrays(arrays: Iterable[Any]) -> str:
+    """Return a short hash of NumPy arrays."""
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(array.tobytes())
     return digest.hexdigest()[:16]

@@ -35,6 +35,17 @@ class Keyword:
 
 
 @dataclass(frozen=True, slots=True)
+class Term:
+    """A term as the text first spells it, with a score from 0 to 1."""
+
+    text: str
+    score: float
+    spans: tuple[tuple[int, int], ...]
+    """The start and end of each of its uses."""
+    role: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Tags:
     """A chunk's own keywords, and terms from around it that it may not contain."""
 

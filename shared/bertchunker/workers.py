@@ -19,6 +19,26 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def batched(
+    items: Iterable[Item], weigh: Callable[[Item], int], weight: int, count: int
+) -> Iterator[list[Item]]:
+    """Group items until they reach `weight` or `count`."""
+    batch: list[Item] = []
+    total = 0
+    try:
+        for item in items:
+            total += weigh(item)
+            batch.append(item)
+            if total >= weight or len(batch) == count:
+                yield batch
+                batch, total = [], 0
+    except Exception:
+        yield batch  # The items before a bad one are still delivered.
+        raise
+    if batch:
+        yield batch
+
+
 class _Job(Generic[Result]):
     """Work for the pool that a waiting thread can take back, so nested jobs cannot deadlock."""
 

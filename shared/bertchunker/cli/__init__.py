@@ -2,22 +2,28 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
-from bertchunker.cli import evaluate, split, tag, train
+from bertchunker.cli import evaluate, split, tag, train, view
 from bertchunker.cli.output import report
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     parser = argparse.ArgumentParser(
-        prog="bertchunker", description="Cut documents into chunks where the topic changes."
+        prog="bertchunker",
+        description="Cut documents into chunks where the topic changes.",
+        epilog="examples:\n  bertchunker split docs/ -o chunks.jsonl\n  bertchunker view report.md",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in split, tag, evaluate, train:
+    for command in split, view, tag, evaluate, train:
         command.register(commands)
     options = parser.parse_args(arguments)
+    # A request to stop then tidies up as Ctrl-C does.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status: int = options.run(options)
         sys.stdout.flush()
@@ -30,4 +36,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ImportError, OSError, ValueError) as error:
         report(error)
         return 2
+    finally:
+        signal.signal(signal.SIGTERM, handler)
     return status

@@ -21,7 +21,7 @@ from bertchunker.cli.options import (
     chunker_settings,
     make_tagger,
 )
-from bertchunker.cli.output import write_json, write_table
+from bertchunker.cli.output import json_line, write_table
 from bertchunker.evaluation.boundaries import DEFAULT_THRESHOLD
 from bertchunker.evaluation.retrieval import METRICS
 from bertchunker.evaluation.retrievers import Retriever
@@ -95,7 +95,8 @@ def register(commands: Commands) -> None:
     )
     keywords.add_argument("data", metavar="FILE", help="JSONL of texts with keyphrases")
     keywords.add_argument("--split", help="use only the texts of this split")
-    add_tagger_flags(keywords, "--model", top_n=10)
+    add_tagger_flags(keywords, "--model")
+    keywords.set_defaults(top_n=10)
     keywords.set_defaults(run=_run_keywords)
 
     for task in retrieval, boundaries, keywords:
@@ -176,7 +177,6 @@ def _write(rows: Sequence[dict[str, Any]], as_json: bool) -> None:
         return f"{100 * value:.1f}" if isinstance(value, float) else str(value)
 
     if as_json:
-        for row in rows:
-            write_json(row)
+        sys.stdout.buffer.writelines(map(json_line, rows))
     else:
         write_table([{name: cell(value) for name, value in row.items()} for row in rows])

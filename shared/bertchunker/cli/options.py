@@ -1,13 +1,17 @@
-"""The flags that stand for the settings of a `Chunker` and a `Tagger`."""
+"""The flags that several commands share."""
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from bertchunker.chunker import Chunker
+from bertchunker.learned.base import LearnedTagger
+from bertchunker.learned.loading import load_tagger
 from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+AnyTagger: TypeAlias = Tagger | LearnedTagger
 
 
 def add_command(
@@ -21,6 +25,41 @@ def add_command(
         epilog="examples:" + "".join(f"\n  {line.strip()}" for line in examples.splitlines()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say how to read a file."""
+    add = parser.add_argument
+    add("--encoding", type=_encoding, help="default: detected for each file")
+    add("--jsonl", action="store_true", help="read JSON lines, whatever a file's name")
+    add("--text-field", default="text", metavar="NAME", help="a row's text (default: text)")
+    add("--id-field", default="id", metavar="NAME", help="a row's id (default: id)")
+
+
+def add_corpus_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the inputs and the output of a command that streams."""
+    add = parser.add_argument
+    add("files", nargs="*", metavar="INPUT", help="files, folders or globs; default: stdin")
+    add("-o", "--output", type=Path, metavar="PATH", help="default: stdout")
+    add_reading_flags(parser)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return name
+
+
+def add_size_flag(parser: argparse.ArgumentParser) -> None:
+    """Add `--chunk-size`."""
+
+    def size(value: str) -> int | None:
+        return None if value.lower() == "none" else int(value)
+
+    hint = "the limit, or none (default: 256)"
+    parser.add_argument("--chunk-size", type=size, default=256, metavar="N", help=hint)
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +77,7 @@ def add_chunker_flags(parser: argparse.ArgumentParser) -> None:
     add("--tokenizer", help="what counts size: a Hub id, tiktoken:NAME, or len for characters")
     add("--threshold", type=float, metavar="P", help="also cut where a new topic is this probable")
     add("--selection", choices=("optimal", "greedy"), default="optimal")
-    add("--threads", type=int, metavar="N", help="default: one per core")
+    add("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
     add_model_flags(parser)
 
 
@@ -48,24 +87,31 @@ def chunker_settings(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in names}
 
 
-def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str, top_n: int = 5) -> None:
-    """Add a flag for each setting of a `Tagger`."""
-    add = parser.add_argument
-    add("--method", choices=METHODS, default="rake", help="how keywords are scored (default: rake)")
-    add("--top-n", type=int, default=top_n, metavar="N", help=f"how many (default: {top_n})")
+def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str) -> None:
+    """Add a flag for each setting of a `Tagger`, and one for a learned tagger."""
+    add = parser.add_argument_group("tags").add_argument
+    add("--method", choices=METHODS, help="how keywords are scored (default: rake)")
+    add("--top-n", type=int, metavar="N", help="how many keywords")
     add("--language", metavar="CODE", help="default: detected for each document")
     add(model_flag, dest="tag_model", metavar="MODEL", help="in place of the method's default")
-    add("--ranker", choices=RANKERS, default="score")
-    add("--stop-phrase", action="append", default=[], metavar="PHRASE", help="ban it; repeatable")
+    add("--ranker", choices=RANKERS)
+    add("--stop-phrase", action="append", metavar="PHRASE", help="ban it; repeatable")
+    add("--tagger", metavar="FOLDER", help="a saved TermExtractor or ChunkClassifier")
 
 
-def make_tagger(options: argparse.Namespace) -> Tagger:
+def make_tagger(options: argparse.Namespace) -> AnyTagger:
     """Return the tagger that the flags describe."""
-    return Tagger(
-        options.method,
-        options.top_n,
-        options.language,
-        options.tag_model,
-        options.ranker,
-        options.stop_phrase,
-    )
+    flags = {name: getattr(options, name) for name in ("method", "top_n", "language", "ranker")}
+    flags |= {"model": options.tag_model, "stop_phrases": options.stop_phrase}
+    settings = {name: value for name, value in flags.items() if value is not None}
+    if not options.tagger:
+        return Tagger(**settings)
+    if others := settings.keys() - {"top_n"}:
+        raise ValueError(f"a saved --tagger has its own settings, and takes no {others.pop()}")
+    return load_tagger(options.tagger, **settings)
+
+
+def is_light(tagger: object) -> bool:
+    """Tell whether a tagger runs without torch, which would use all the cores itself."""
+    method, ranker = getattr(tagger, "method", None), getattr(tagger, "ranker", None)
+    return tagger is None or (method in ("rake", "roger") and ranker != "diversity")

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def escaped(text: str) -> str:
@@ -13,9 +14,11 @@ def escaped(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def write_json(record: Mapping[str, object]) -> None:
-    """Write one line of UTF-8 JSON, whatever the locale."""
-    sys.stdout.buffer.write(escaped(json.dumps(record, ensure_ascii=False)).encode() + b"\n")
+def json_line(record: Mapping[str, object]) -> bytes:
+    """Return one line of UTF-8 JSON, whatever the locale."""
+    line = _ENCODER.encode(record)
+    is_safe = line.isascii() and "\x7f" not in line
+    return f"{line if is_safe else escaped(line)}\n".encode()
 
 
 def write_table(rows: Sequence[Mapping[str, str]]) -> None:

@@ -1,21 +1,26 @@
 """`bertchunker split`."""
 
 import argparse
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from bertchunker.chunker import Chunker
-from bertchunker.cli.inputs import Inputs, add_input_flags
 from bertchunker.cli.options import (
     Commands,
     add_chunker_flags,
     add_command,
+    add_corpus_flags,
+    add_size_flag,
     add_tagger_flags,
     chunker_settings,
+    is_light,
     make_tagger,
 )
-from bertchunker.cli.output import write_json
-
-_FIELDS = "text", "start", "end", "size", "score", "headings"
+from bertchunker.cli.output import json_line
+from bertchunker.rows import Source, chunk_rows, passed_fields
+from bertchunker.tagging.tagger import TagsChunks
+from bertchunker.workers import available_cores
 
 
 def register(commands: Commands) -> None:
@@ -23,35 +28,41 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands,
         "split",
-        "print one JSON object per chunk",
-        """bertchunker split README.md docs/*.md --tags
-        bertchunker split report.txt --tokenizer len --chunk-size 1000 --chunk-overlap 100""",
+        "write one JSON object per chunk",
+        """bertchunker split README.md docs/ --tags
+        bertchunker split 'notes/**/*.txt' --tokenizer len --chunk-size 1000 --chunk-overlap 100
+        bertchunker split corpus.jsonl --text-field body --id-field url -o chunks.jsonl
+        bertchunker split corpus.parquet --ray -o chunks/""",
     )
-    add_input_flags(parser)
+    add_corpus_flags(parser)
     add = parser.add_argument
-    add(
-        "--chunk-size",
-        type=size,
-        default=256,
-        metavar="N",
-        help="the limit, or none (default: 256)",
-    )
+    add("--ray", action="store_true", help="run on Ray, with Parquet in and out, and with tags")
+    add_size_flag(parser)
     add_chunker_flags(parser)
-    add("--tags", action="store_true", help="add each chunk's keywords and context")
+    add("--tags", action=argparse.BooleanOptionalAction, help="add keywords and context")
     add_tagger_flags(parser, "--tag-model")
     parser.set_defaults(run=_run)
 
 
-def size(value: str) -> int | None:
-    """Read `--chunk-size`."""
-    return None if value.lower() == "none" else int(value)
-
-
 def _run(options: argparse.Namespace) -> int:
-    inputs, tagger = Inputs(options), make_tagger(options)
-    for chunks in Chunker(**chunker_settings(options)).split_many(inputs):
-        source = {"source": inputs.sources.popleft()}
-        tags = map(asdict, tagger.tag(chunks)) if options.tags else [{}] * len(chunks)
-        for chunk, own_tags in zip(chunks, tags, strict=True):
-            write_json(source | {name: getattr(chunk, name) for name in _FIELDS} | own_tags)
-    return inputs.status
+    chunker = Chunker(**chunker_settings(options))
+    is_implied = options.ray or options.tagger or options.method
+    tagger = make_tagger(options) if options.tags or (options.tags is None and is_implied) else None
+    if options.ray:
+        from bertchunker.cli.cluster import split_on_ray
+
+        return split_on_ray(options, chunker, tagger)
+    from bertchunker.cli.streaming import run_over_inputs
+
+    in_pool = options.model is None and is_light(tagger)
+    cores = options.threads or available_cores()
+    return run_over_inputs(options, partial(_split, chunker, tagger), cores, in_pool)
+
+
+def _split(
+    chunker: Chunker, tagger: TagsChunks | None, sources: list[Source], threads: int
+) -> Iterator[bytes]:
+    found = chunk_rows(sources, replace(chunker, threads=threads), tagger)
+    for source, rows in zip(sources, found, strict=True):
+        passed = passed_fields(source)
+        yield from (json_line({"source": source.name} | row | passed) for row in rows)

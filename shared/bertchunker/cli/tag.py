@@ -1,11 +1,22 @@
 """`bertchunker tag`."""
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 
-from bertchunker.cli.inputs import Inputs, add_input_flags
-from bertchunker.cli.options import Commands, add_command, add_tagger_flags, make_tagger
-from bertchunker.cli.output import write_json
+from bertchunker.cli.options import (
+    AnyTagger,
+    Commands,
+    add_command,
+    add_corpus_flags,
+    add_tagger_flags,
+    is_light,
+    make_tagger,
+)
+from bertchunker.cli.output import json_line
+from bertchunker.rows import Source, passed_fields
+from bertchunker.workers import available_cores
 
 
 def register(commands: Commands) -> None:
@@ -13,17 +24,24 @@ def register(commands: Commands) -> None:
     parser = add_command(
         commands,
         "tag",
-        "print the keywords of each file as one JSON object",
-        """bertchunker tag docs/*.md --top-n 10
-        bertchunker tag report.txt --method embedding --stop-phrase "annual report\"""",
+        "write the keywords of each whole document as one JSON object",
+        """bertchunker tag docs/ --top-n 10
+        bertchunker tag report.txt --method embedding --stop-phrase "annual report"
+        bertchunker tag tickets.jsonl --tagger my-terms/""",
     )
-    add_input_flags(parser)
+    add_corpus_flags(parser)
     add_tagger_flags(parser, "--model")
     parser.set_defaults(run=_run)
 
 
 def _run(options: argparse.Namespace) -> int:
-    inputs = Inputs(options)
-    for keywords in make_tagger(options).extract_many(inputs):
-        write_json({"source": inputs.sources.popleft(), "keywords": list(map(asdict, keywords))})
-    return inputs.status
+    from bertchunker.cli.streaming import run_over_inputs
+
+    tagger = make_tagger(options)
+    return run_over_inputs(options, partial(_tag, tagger), available_cores(), is_light(tagger))
+
+
+def _tag(tagger: AnyTagger, sources: list[Source], threads: int) -> Iterator[bytes]:
+    for source, found in zip(sources, tagger.extract_many(s.text for s in sources), strict=True):
+        keywords = list(map(asdict, found))
+        yield json_line({"source": source.name, "keywords": keywords} | passed_fields(source))

@@ -10,7 +10,8 @@ import Stemmer
 
 from bertchunker.characters import encodable
 from bertchunker.checks import check_count
-from bertchunker.files import StrPath, read_records
+from bertchunker.files import StrPath
+from bertchunker.reading import read_records
 from bertchunker.tagging.languages import resolve_language, stems_of
 
 

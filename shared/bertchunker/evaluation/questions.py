@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bertchunker.files import StrPath, read_records
+from bertchunker.files import StrPath
+from bertchunker.reading import read_records
 
 
 class Question(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from bertchunker.arrays import Floats, Ints, locate
 from bertchunker.characters import blocks, encodable
@@ -17,11 +17,11 @@ from bertchunker.workers import spread
 
 
 class TokenReader:
-    """Turns documents into a classifier's input, in training and in use alike."""
+    """Turns texts into a classifier's input with a transformers tokenizer, in training and use."""
 
-    def __init__(self, tokenizer: Tokenizer, unknown_id: int, convention: Convention) -> None:
-        self._tokenizer = plain_copy(tokenizer)
-        self._unknown_id = unknown_id
+    def __init__(self, tokenizer: Any, convention: Convention) -> None:
+        self._tokenizer = plain_copy(tokenizer.backend_tokenizer)
+        self._unknown_id = tokenizer.unk_token_id or 0
         self.convention = convention
         framed = self._tokenizer.encode("a")
         inner = np.flatnonzero(np.logical_not(framed.special_tokens_mask))
@@ -29,14 +29,13 @@ class TokenReader:
         self.width = convention.window - len(self._prefix) - len(self._suffix)
         self.inner = slice(len(self._prefix), -len(self._suffix) or None)
 
-    def read(self, document: Document) -> tuple[Ints, Ints]:
-        """Return the ids, and for each word the index of the token that scores a cut before it."""
-        text = document.text
+    def read(self, text: str, starts: Ints) -> tuple[Ints, Ints]:
+        """Return the ids, and for each word start the index of the token that scores it."""
         # A space belongs to the word after it in byte-level vocabularies.
-        edges = [block.stop - (text[block.stop - 1] == " ") for block in blocks(text)]
+        edges = [block.stop - (text[block.stop - 1 : block.stop] == " ") for block in blocks(text)]
         parts = spread(lambda span: self._encode(text, *span), list(pairwise([0, *edges])))
         ids, ends = np.hstack(parts) if sum(map(np.size, parts)) else ([self._unknown_id], [0])
-        tokens = locate(np.asarray(ends), document.starts + 1).clip(max=len(ids) - 1)
+        tokens = locate(np.asarray(ends), starts + 1).clip(max=len(ids) - 1)
         if self.convention.marks == "last":
             tokens = np.append(tokens[:1], tokens[:-1])
         if not self.convention.padded:
@@ -56,6 +55,21 @@ class TokenReader:
         """Add the special tokens to a window."""
         return np.array([*self._prefix, *ids.tolist(), *self._suffix], np.int64)
 
+    def classify(
+        self,
+        sequences: Sequence[Ints],
+        classify: Callable[[list[Ints]], Sequence[Floats]],
+        batch_size: int,
+    ) -> list[Floats]:
+        """Score each token of sequences of any length, with a function that takes windows."""
+
+        def run(windows: list[Window]) -> list[Floats]:
+            inputs = [self.frame(sequences[w.sequence][w.start : w.stop]) for w in windows]
+            return [logits[self.inner] for logits in classify(inputs)]
+
+        lengths = list(map(len, sequences))
+        return score_in_windows(lengths, self.width, self.convention.context, batch_size, run)
+
 
 @dataclass(frozen=True)
 class TokenScorer:
@@ -68,14 +82,6 @@ class TokenScorer:
 
     def score(self, documents: Sequence[Document]) -> list[Floats]:
         """Return a logit for each word."""
-        reader = self.reader
-        readings = list(map(reader.read, documents))
-
-        def run(windows: list[Window]) -> list[Floats]:
-            inputs = [reader.frame(readings[w.sequence][0][w.start : w.stop]) for w in windows]
-            return [logits[reader.inner] for logits in self.classify(inputs)]
-
-        lengths = [len(ids) for ids, _ in readings]
-        context = reader.convention.context
-        logits = score_in_windows(lengths, reader.width, context, self.batch_size, run)
+        readings = [self.reader.read(document.text, document.starts) for document in documents]
+        logits = self.reader.classify([ids for ids, _ in readings], self.classify, self.batch_size)
         return [values[tokens] for values, (_, tokens) in zip(logits, readings, strict=True)]

@@ -41,7 +41,7 @@ def score_in_windows(
     """Score whole sequences with `run`, which gives a score per position of each window."""
     windows = list(plan_windows(lengths, width, context))
     batches = [windows[start : start + batch_size] for start in range(0, len(windows), batch_size)]
-    scores: list[Floats] = [np.empty(length, np.float32) for length in lengths]
+    kept: list[list[Floats]] = [[] for _ in lengths]
     for window, values in zip(windows, chain.from_iterable(spread(run, batches)), strict=True):
-        scores[window.sequence][window.start : window.stop][window.kept] = values[window.kept]
-    return scores
+        kept[window.sequence].append(values[window.kept])
+    return [np.concatenate(parts) if parts else np.empty(0, np.float32) for parts in kept]

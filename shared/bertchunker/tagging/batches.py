@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from bertchunker.records import Tags
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
+TITLE_KEYS = "title", "document_title"
+
 
 class Piece(NamedTuple):
     """A chunk of a batch. `position` orders it in its document, if all of them have one."""
@@ -30,8 +32,7 @@ def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
 
 def title_of(metadata: Mapping[str, Any]) -> str | None:
     """Return the title that loaders and extractors leave in metadata."""
-    title = metadata.get("title") or metadata.get("document_title")
-    return title if isinstance(title, str) else None
+    return next((title for title in map(metadata.get, TITLE_KEYS) if isinstance(title, str)), None)
 
 
 def tag_batch(tagger: TagsChunks, pieces: Sequence[Piece]) -> list[Tags]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from bertchunker.characters import encodable
 from bertchunker.tagging.grammar import NOUN, OUTSIDE, find_roles
@@ -34,8 +35,12 @@ class Passage:
         for start, stop in _matches(self.tokens, stop_phrases):
             self.roles[start:stop] = [OUTSIDE] * (stop - start)
             self.has_stop_phrase = True
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """The phrases, in the order of their first uses until a method replaces them."""
         phrases = list(self._phrases())
-        self.candidates = self.merge(sorted({*phrases, *self._recurring_heads(phrases)}))
+        return self.merge(sorted({*phrases, *self._recurring_heads(phrases)}))
 
     def merge(self, spans: Iterable[tuple[int, int]]) -> list[Candidate]:
         """Make one candidate of all the spans of tokens that have the same stems."""

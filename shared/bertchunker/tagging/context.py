@@ -77,7 +77,7 @@ def find_context(
         # The outermost heading is often the title, and the innermost says the most.
         labels = [title, *path[:1], header, *path[:0:-1]]
         offer = [shorten(label) for label in labels if label and is_allowed(label)]
-        offers.append([*filter(None, offer), *_neighbour_terms(terms, index)])
+        offers.append([*filter(None, offer), *(_neighbour_terms(terms, index) if terms else ())])
 
     counter = as_counter(None)
     distinct = list({term for offer in offers for term in offer})

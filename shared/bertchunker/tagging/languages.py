@@ -73,6 +73,11 @@ def _languages_by_stop_word() -> dict[str, list[str]]:
     return dict(languages)
 
 
+def document_language(texts: list[str]) -> str:
+    """Guess the one language of a document's chunks."""
+    return detect_language(" ".join(texts[:: len(texts) // 64 + 1]))
+
+
 def detect_language(text: str) -> str:
     """Guess by script and stop words. With too little to go on, Latin script is English."""
     step = len(text) // 4 + 1

@@ -15,7 +15,7 @@ from bertchunker.records import Chunk, Keyword, Tags
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Candidate, Passage
 from bertchunker.tagging.context import find_context, salient_terms
-from bertchunker.tagging.languages import detect_language, resolve_language
+from bertchunker.tagging.languages import detect_language, document_language, resolve_language
 from bertchunker.tagging.ranking import by_score, farthest_apart
 from bertchunker.tagging.tokens import tokenise
 
@@ -32,7 +32,7 @@ _TEXTS_PER_BATCH = 256
 class TagsChunks(Protocol):
     """What the adapters ask of a tagger."""
 
-    def tag(self, chunks: Sequence[str], title: str | None = None) -> list[Tags]:
+    def tag(self, chunks: Sequence[Chunk | str], title: str | None = None) -> list[Tags]:
         """Tag the chunks of one document, in order."""
 
 
@@ -88,23 +88,30 @@ class Tagger:
 
     def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
         """Tag the chunks of one document, which must be in order."""
-        if isinstance(chunks, str | bytes):
-            raise TypeError("tag takes a document's chunks; for one text, call extract")
-        chunks = list(chunks)
-        texts = [check_text(chunk.text if isinstance(chunk, Chunk) else chunk) for chunk in chunks]
-        language = self.language or detect_language(" ".join(texts[:: len(texts) // 64 + 1]))
+        return self._tag(chunks, title, self.top_n)
+
+    def context(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[list[str]]:
+        """Return the context that `tag` would, without the cost of keywords."""
+        return [tags.context for tags in self._tag(chunks, title, 0)]
+
+    def _tag(self, chunks: Iterable[Chunk | str], title: str | None, count: int) -> list[Tags]:
+        chunks = chunks if isinstance(chunks, str) else list(chunks)
+        texts = chunk_texts(chunks)
+        language = self.language or document_language(texts)
         terms = []
 
         def passages() -> Iterator[Passage]:
             for text in texts:
                 passage = self._read(text, language)
-                terms.append(salient_terms(passage))
+                if len(texts) > 1:
+                    terms.append(salient_terms(passage))
                 yield passage
 
         def is_allowed(text: str) -> bool:
             return not self.stop_phrases or not self._read(text, language).has_stop_phrase
 
-        keywords = [[k.text for k in found] for found in self._keywords(passages(), self.top_n)]
+        found = self._keywords(passages(), count) if count else ([] for _ in passages())
+        keywords = [[keyword.text for keyword in each] for each in found]
         return list(map(Tags, keywords, find_context(chunks, terms, title, is_allowed)))
 
     def _read(self, text: str, language: str | None = None) -> Passage:
@@ -139,6 +146,13 @@ class Tagger:
             encoder = self.model if self.method in ("rake", "embedding", "cluster") else None
             for passage, vectors in zip(passages, embed_candidates(passages, encoder), strict=True):
                 passage.candidates = farthest_apart(passage.candidates, vectors, count)
+
+
+def chunk_texts(chunks: Sequence[Chunk | str]) -> list[str]:
+    """Return the texts of a document's chunks."""
+    if isinstance(chunks, str):
+        raise TypeError("tag takes a document's chunks; for one text, call extract or pass [text]")
+    return [check_text(c.text if isinstance(c, Chunk) else c, MAX_TAGGED_LENGTH) for c in chunks]
 
 
 def _as_keyword(candidate: Candidate) -> Keyword:

@@ -1,4 +1,4 @@
-"""Training a boundary model on documents whose own structure is the label."""
+"""Training: boundary models on the structure of documents, and taggers on examples."""
 
 from bertchunker.extras import require
 
@@ -6,5 +6,6 @@ require("torch", "torch", "transformers", "onnxscript")
 
 from bertchunker.training.recipe import Recipe  # noqa: E402
 from bertchunker.training.run import train  # noqa: E402
+from bertchunker.training.writer import train_tagger  # noqa: E402
 
-__all__ = ["Recipe", "train"]
+__all__ = ["Recipe", "train", "train_tagger"]

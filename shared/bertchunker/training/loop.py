@@ -23,6 +23,11 @@ _WARM_UP, _DECAY = 0.04, 0.7  # shares of the run
 logger = logging.getLogger(__name__)
 
 
+def variation(member: int) -> tuple[float, float]:
+    """Return the multiples of the learning rate and of the epochs for a member of an ensemble."""
+    return ((1.0, 1.0), (0.7, 1.0), (1.4, 2 / 3))[member % 3]
+
+
 @dataclass
 class _Progress:
     epoch: int = 0
@@ -43,13 +48,14 @@ class Loop(Generic[Batch]):
     batches: Callable[[int, float], Sequence[Batch]]
     loss: Callable[[Batch], torch.Tensor]
     validate: Callable[[], float]
-    checkpoint: Path
+    checkpoint: Path | None = None
 
     def run(self, epochs: float, patience: int) -> list[float]:
         """Train, from the checkpoint if there is one. Returns the score after each epoch."""
         self._peaks = [(g, g["lr"]) for each in self.optimisers for g in each.param_groups]
         self._best: dict[str, torch.Tensor] = {}
-        progress = self._restore() if self.checkpoint.exists() else _Progress()
+        saved = self.checkpoint
+        progress = self._restore(saved) if saved and saved.exists() else _Progress()
         scores = progress.scores
         while progress.epoch < epochs and max(scores[-patience:] or [0]) >= max(scores or [0]):
             self._run_epoch(progress, epochs)
@@ -94,6 +100,8 @@ class Loop(Generic[Batch]):
                 saved = time.monotonic()
 
     def _save(self, progress: _Progress) -> None:
+        if self.checkpoint is None:
+            return
         parts = {"now": self.network.state_dict(), "best": self._best}
         parts["random"] = {"state": torch.get_rng_state()}
         for number, optimiser in enumerate(self.optimisers):
@@ -108,9 +116,9 @@ class Loop(Generic[Batch]):
         save_file(tensors, draft, {"progress": json.dumps(asdict(progress))})
         draft.replace(self.checkpoint)
 
-    def _restore(self) -> _Progress:
+    def _restore(self, checkpoint: Path) -> _Progress:
         parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-        for key, tensor in load_file(self.checkpoint).items():
+        for key, tensor in load_file(checkpoint).items():
             part, name = key.split("/", 1)
             parts[part][name] = tensor.clone()
         self.network.load_state_dict(parts["now"])
@@ -123,7 +131,7 @@ class Loop(Generic[Batch]):
                     name: tensor.to(weight.device)
                     for name, tensor in parts[f"{number}.{index}"].items()
                 }
-        with safe_open(self.checkpoint, "pt") as file:
+        with safe_open(checkpoint, "pt") as file:
             progress = _Progress(**json.loads(file.metadata()["progress"]))
         logger.info("resuming at epoch %d, step %d", progress.epoch + 1, progress.step)
         return progress

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from bertchunker.checks import check_count
+from bertchunker.checks import check_count, check_positive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +51,7 @@ class Recipe:
         for name, least in ("seed", 0), ("patience", 1), ("members", 1):
             check_count(name, getattr(self, name), least)
         for name in "epochs", "learning_rate", "validation_share":
-            if getattr(self, name) is not None and not 0 < getattr(self, name) < float("inf"):
-                raise ValueError(f"{name} must be above 0, not {getattr(self, name)}")
+            check_positive(name, getattr(self, name))
         for name in "validation_share", "word_edits", "stitched":
             if not 0 <= getattr(self, name) < 1:
                 raise ValueError(f"{name} must be a share under 1, not {getattr(self, name)}")

@@ -13,20 +13,17 @@ import torch
 
 from bertchunker.corpus import Article, hold_out, read_articles
 from bertchunker.evaluation.boundaries import ranking_quality
-from bertchunker.files import StrPath, whole_folder
+from bertchunker.files import StrPath, check_vacant, whole_folder
 from bertchunker.rendering import ONE_LINE, render
 from bertchunker.scoring.loading import ENSEMBLE_FILE, load_scorer
 from bertchunker.scoring.sentence import FORMAT_VERSION
 from bertchunker.training.architecture import Architecture
 from bertchunker.training.augmentation import find_synonyms
 from bertchunker.training.examples import epoch_examples
-from bertchunker.training.loop import Loop
+from bertchunker.training.loop import Loop, variation
 from bertchunker.training.recipe import Recipe
 from bertchunker.training.sentence_model import SentenceModel
 from bertchunker.training.token_model import TokenModel
-
-# Members take turns at these multiples of the learning rate and of the epochs.
-_VARIATIONS = (1.0, 1.0), (0.7, 1.0), (1.4, 2 / 3)
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +35,7 @@ def train(data: StrPath | Iterable[StrPath], output: StrPath, recipe: Recipe | N
     from which the same call resumes.
     """
     recipe, output = recipe or Recipe(), Path(output).absolute()
-    if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise FileExistsError(f"{output} exists; choose another name, or remove it first")
+    check_vacant(output)
     articles = read_articles(data)
     training, validation = hold_out(articles, recipe.validation_share)
     if not all(any(article.has_sections for article in part) for part in (training, validation)):
@@ -67,7 +63,7 @@ def _train_into(
     members = []
     if recipe.members > 1 or (distils and not recipe.teachers):
         for number in range(recipe.members):
-            rate, length = _VARIATIONS[number % len(_VARIATIONS)]
+            rate, length = variation(number)
             member = replace(recipe, seed=recipe.seed + number + 1, epochs=recipe.epochs * length)
             members.append(work / f"member-{number + 1}")
             _fit(member, rate, training, validation, (), members[-1])

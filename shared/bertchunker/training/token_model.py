@@ -1,20 +1,22 @@
 """Training a token classifier in the convention of bert-chunker-3.5."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from random import Random
 
 import numpy as np
 import torch
-from transformers import AutoModelForTokenClassification
 
 from bertchunker.arrays import Floats, Ints
-from bertchunker.scoring.checkpoints import TorchClassifier, best_device, hub_errors, open_reader
-from bertchunker.scoring.conventions import Checkpoint, Convention
-from bertchunker.scoring.tokens import TokenScorer
+from bertchunker.networks import load_tokenizer, padded_logits
+from bertchunker.scoring.checkpoints import logit_differences
+from bertchunker.scoring.conventions import Convention
+from bertchunker.scoring.tokens import TokenReader, TokenScorer
 from bertchunker.scoring.windows import plan_windows
 from bertchunker.training.architecture import MINILM, known_loss
 from bertchunker.training.examples import Example, blend
+from bertchunker.training.finetuning import input_vectors, open_classifier
 
 _WINDOWS_PER_BATCH = 4
 _PRIOR_LOGIT = -5.5  # About one token in 250 starts a section.
@@ -30,31 +32,15 @@ class TokenModel:
     validation_length = 200_000
 
     def __init__(self, base: str | None) -> None:
-        checkpoint = Checkpoint(base or MINILM, convention=Convention())
-        with hub_errors(checkpoint.name):
-            self._tokenizer, self._reader = open_reader(checkpoint)
-            self.network, report = AutoModelForTokenClassification.from_pretrained(
-                checkpoint.name,
-                num_labels=2,
-                use_safetensors=True,
-                trust_remote_code=False,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-        if "classifier.bias" in report["missing_keys"]:
-            self.network.classifier.bias.data = torch.tensor([0, _PRIOR_LOGIT])
-        for name, module in self.network.named_modules():
-            # On the CPU, dropout over attention weights takes a third of the time.
-            if isinstance(module, torch.nn.Dropout) and name.endswith(
-                ("self.dropout", "attention.dropout")
-            ):
-                module.p = 0.0
-        self.network.to(best_device())
+        self._tokenizer = load_tokenizer(base or MINILM)
+        self._reader = TokenReader(self._tokenizer, Convention())
+        self.network, is_new = open_classifier(base or MINILM, 2)
+        if is_new:
+            self.network.classifier.bias.data[1] = _PRIOR_LOGIT
 
     def word_vectors(self) -> tuple[Mapping[str, int], Floats]:
         """Return the encoder's vocabulary and input embeddings."""
-        vectors = self.network.get_input_embeddings().weight
-        return self._tokenizer.get_vocab(), vectors.detach().cpu().numpy()
+        return self._tokenizer.get_vocab(), input_vectors(self.network)
 
     def optimisers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         """Return AdamW."""
@@ -64,7 +50,7 @@ class TokenModel:
         """Return batches of the windows that inference would read."""
         windows = []
         for example in examples:
-            ids, tokens = self._reader.read(example.document)
+            ids, tokens = self._reader.read(example.document.text, example.document.starts)
             # Sections are too rare to learn from quickly, and they start where paragraphs do.
             truth = np.maximum(
                 example.sections, _PARAGRAPH_TARGET * np.nan_to_num(example.paragraphs)
@@ -85,15 +71,16 @@ class TokenModel:
 
     def loss(self, batch: _Batch) -> torch.Tensor:
         """Return the loss on logit 1 minus logit 0."""
-        device = self.network.device
-        ids = torch.tensor(np.array([self._reader.frame(ids) for ids, _ in batch]), device=device)
-        targets = torch.tensor(np.array([targets for _, targets in batch]), device=device)
-        logits = self.network(input_ids=ids).logits[:, self._reader.inner]
+        windows = [self._reader.frame(ids) for ids, _ in batch]
+        logits = padded_logits(self.network, windows)[:, self._reader.inner]
+        targets = torch.tensor(np.array([targets for _, targets in batch]), device=logits.device)
         return known_loss(logits[..., 1] - logits[..., 0], targets).mean()
 
     def scorer(self) -> TokenScorer:
         """Return the scorer of the product, over the network as it is."""
-        return TokenScorer(self._reader, TorchClassifier(self.network), _WINDOWS_PER_BATCH)
+        return TokenScorer(
+            self._reader, partial(logit_differences, self.network), _WINDOWS_PER_BATCH
+        )
 
     def save(self, folder: Path) -> None:
         """Write an ordinary Hugging Face folder."""

@@ -9,12 +9,13 @@ import torch
 from transformers import AutoModel
 
 from bertchunker.arrays import Floats
+from bertchunker.networks import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.records import Chunk
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Passage
 from bertchunker.tagging.grammar import NOUN
 from bertchunker.tagging.neural.encoder import encoder_name
-from bertchunker.tagging.neural.models import LOCK, Reader, load_network
+from bertchunker.tagging.neural.models import Reader
 
 _WEIGHT = 1.0
 _LINK_WEIGHT = 0.3
@@ -25,7 +26,8 @@ _PARTS_PER_BATCH = 8
 
 @lru_cache(maxsize=2)
 def _load(name: str) -> tuple[Any, Any, Reader]:
-    network, tokenizer = load_network(AutoModel, name, attn_implementation="eager")
+    network = load_network(AutoModel, name, attn_implementation="eager")[0].to(choose_device())
+    tokenizer = load_tokenizer(name)
     return network, tokenizer, Reader(tokenizer, min(tokenizer.model_max_length, _PART_SIZE))
 
 

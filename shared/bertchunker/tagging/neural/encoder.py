@@ -8,9 +8,9 @@ import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from bertchunker.arrays import Floats
-from bertchunker.scoring.checkpoints import hub_errors
+from bertchunker.networks import LOCK, hub_errors
 from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.neural.models import LOCK, Reader
+from bertchunker.tagging.neural.models import Reader
 
 _ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -1,22 +1,18 @@
 """Loading each model once, and reading texts that are longer than it takes."""
 
-import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoModelForSeq2SeqLM
 
 from bertchunker.characters import encodable
 from bertchunker.chunker import Chunker
+from bertchunker.networks import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.records import Chunk
-from bertchunker.scoring.checkpoints import best_device, hub_errors
 from bertchunker.scoring.protocol import ZeroScorer
 from bertchunker.tagging.candidates import Passage
-
-# A transformers tokenizer is reconfigured by each call, and torch uses every core anyway.
-LOCK = threading.RLock()
 
 _TEXTS_PER_BATCH = 16
 
@@ -59,22 +55,16 @@ class Writer(NamedTuple):
         return written
 
 
-def load_network(kind: Any, name: str, **settings: Any) -> tuple[Any, Any]:
-    """Return a transformers model of the `Auto` class `kind`, and its tokenizer."""
-    with hub_errors(name):
-        network = kind.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, **settings
-        )
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    return network.eval().to(best_device()), tokenizer
-
-
-@lru_cache(maxsize=2)
-def _load_writer(name: str) -> Writer:
-    network, tokenizer = load_network(AutoModelForSeq2SeqLM, name)
+def open_writer(name: str, device: str | None = None) -> Writer:
+    """Load a sequence-to-sequence model."""
+    network = load_network(AutoModelForSeq2SeqLM, name)[0].to(choose_device(device))
+    tokenizer = load_tokenizer(name)
     # The lengths that a checkpoint suggests for its own task would clash with ours.
     network.generation_config.update(max_length=None, min_length=None)
     return Writer(network, tokenizer, Reader(tokenizer, min(tokenizer.model_max_length, 1024) - 32))
+
+
+_load_writer = lru_cache(maxsize=2)(open_writer)
 
 
 def load_writer(model: str | None, default: str, language: str) -> Writer:

@@ -1,0 +1,107 @@
+"""The classifier: category tags from a few labelled texts."""
+
+from collections.abc import Iterable
+from heapq import nlargest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from bertchunker.checks import check_count, check_texts
+from bertchunker.extras import require
+from bertchunker.learned.base import LearnedTagger
+from bertchunker.learned.settings import ClassifierSettings
+from bertchunker.records import Keyword
+from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
+
+if TYPE_CHECKING:
+    from bertchunker.learned.encoders import Encoders
+
+_TEXTS_PER_BATCH = 256
+
+
+class ChunkClassifier(LearnedTagger):
+    """Gives each text one category, by a fine-tuned encoder. It needs the `torch` extra.
+
+    Args:
+        top_n: How many of the most probable categories `tag` gives a chunk.
+        settings: The fields of `ClassifierSettings`, such as `model`, `members` and `word_edits`.
+    """
+
+    classes: list[Any]
+    _encoders: "Encoders"
+
+    def __init__(self, *, top_n: int = 1, **settings: Any) -> None:
+        check_count("top_n", top_n, 1)
+        self.top_n = top_n
+        require("torch", "torch", "transformers")
+        self._settings = ClassifierSettings.of(settings)
+
+    def fit(
+        self,
+        texts: Iterable[str],
+        labels: Iterable[str | int],
+        validation: tuple[Iterable[str], Iterable[str | int]] | None = None,
+    ) -> Self:
+        """Learn from a label per text. With `validation`, its most accurate epoch is kept."""
+        from bertchunker.training.categories import fit_categories
+
+        training = _pairs(texts, labels)
+        classes = sorted({label for _, label in training}, key=str)
+        if len(classes) < 2:
+            raise ValueError(f"a classifier needs texts of two categories or more, not {classes}")
+        held_out = _pairs(*validation) if validation else []
+        for unknown in {label for _, label in held_out} - set(classes):
+            raise ValueError(f"the validation label {unknown!r} is on no training text")
+        numbered = ([(t, classes.index(label)) for t, label in p] for p in (training, held_out))
+        self._encoders = fit_categories(*numbered, settings=self._settings)
+        self.classes, self.folder = classes, None
+        self._weights_hash = f"{self._encoders.fingerprint()}{classes}"
+        return self
+
+    def predict(self, texts: Iterable[str]) -> list[Any]:
+        """Return each text's most probable label."""
+        return [max(chances, key=chances.__getitem__) for chances in self.probabilities(texts)]
+
+    def probabilities(self, texts: Iterable[str]) -> list[dict[Any, float]]:
+        """Return each text's probability of each label."""
+        self._check_fitted()
+        texts = check_texts(texts, MAX_TAGGED_LENGTH)
+        rows = []
+        for start in range(0, len(texts), _TEXTS_PER_BATCH):
+            for logits in self._encoders.mean_logits(texts[start : start + _TEXTS_PER_BATCH]):
+                chances = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
+                rows.append(dict(zip(self.classes, chances, strict=True)))
+        return rows
+
+    def settings(self) -> dict[str, Any]:
+        """Return the constructor's arguments that a saved folder keeps."""
+        return {"top_n": self.top_n} | self._settings.portable()
+
+    def _keywords(self, texts: list[str], together: bool) -> list[list[Keyword]]:
+        keywords = []
+        for text, chances in zip(texts, self.probabilities(texts), strict=True):
+            best = nlargest(self.top_n if text.strip() else 0, chances, chances.__getitem__)
+            keywords.append([Keyword(str(label), chances[label]) for label in best])
+        return keywords
+
+    def _write(self, folder: Path) -> dict[str, Any]:
+        self._encoders.save(folder)
+        return {"classes": self.classes}
+
+    def _read(self, folder: Path, learned: dict[str, Any]) -> None:
+        from bertchunker.learned.encoders import Encoders
+
+        self._encoders = Encoders.load(folder, self._settings.members, self._settings.device)
+        self.classes = learned["classes"]
+
+
+def _pairs(texts: Iterable[str], labels: Iterable[Any]) -> list[tuple[str, Any]]:
+    texts = check_texts(texts, MAX_TAGGED_LENGTH)
+    plain = [label.item() if isinstance(label, np.generic) else label for label in labels]
+    if isinstance(labels, str) or len(plain) != len(texts):
+        raise ValueError(f"each text needs one label; there are {len(texts)} texts")
+    for number, label in enumerate(plain):
+        if not isinstance(label, str | int):
+            raise TypeError(f"a label must be a string or an integer; text {number} has {label!r}")
+    return list(zip(texts, plain, strict=True))

@@ -1,0 +1,156 @@
+"""Every kind of `labels=` as mentions in passages."""
+
+import operator
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from bertchunker.learned.grammar import Mention
+from bertchunker.tagging.candidates import Passage
+from bertchunker.tagging.languages import stop_list
+from bertchunker.tagging.tokens import tokenise
+
+# Terms, terms with 1 or 0, or for each text its spans.
+Labels: TypeAlias = Iterable[Any]
+
+BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")
+
+
+def normal(term: str) -> str:
+    """Return the form under which two spellings are one term."""
+    return " ".join(term.lower().replace("’", "'").split())
+
+
+class Glossary:
+    """Phrases that are known to be terms, or known not to be."""
+
+    def __init__(self, labels: Mapping[str, bool]) -> None:
+        self.labels = dict(labels)
+        self._sorted = sorted(labels)
+
+    @classmethod
+    def of(cls, labels: Mapping[Any, Any]) -> "Glossary":
+        """Read a user's terms, each with 1 or 0."""
+        known: dict[str, bool] = {}
+        for term, label in labels.items():
+            if not isinstance(term, str) or label not in (0, 1):
+                raise ValueError(f"labels must map terms to 1 or 0, not {term!r} to {label!r}")
+            if (tokens := tokenise(term, "en")).starts:
+                key = normal(term[tokens.starts[0] : tokens.ends[-1]])
+                known[key] = bool(label) or known.get(key, False)
+        return cls(known)
+
+    def find(self, passage: Passage) -> list[Mention]:
+        """Return the uses of the terms. Where phrases overlap, the longest wins."""
+        matches = _longest_first(self._matches(passage)) if self.labels else []
+        return [mention for mention in matches if mention.score]
+
+    def _matches(self, passage: Passage) -> Iterator[Mention]:
+        ends = passage.tokens.ends
+        for first, start in enumerate(passage.tokens.starts):
+            for last in range(first, len(ends)):
+                phrase = normal(spelling := passage.text[start : ends[last]])
+                at = bisect_left(self._sorted, phrase)
+                if at == len(self._sorted) or not self._sorted[at].startswith(phrase):
+                    break
+                if phrase in self.labels and not BLANK_LINE.search(spelling):
+                    yield Mention(first, last + 1, score=float(self.labels[phrase]))
+
+
+class Examples(NamedTuple):
+    """Passages with their true mentions. `glossary` is empty if the labels were spans."""
+
+    passages: list[Passage]
+    mentions: list[list[Mention]]
+    glossary: Glossary
+
+    def terms(self) -> set[str]:
+        """Return the distinct terms that the passages mention."""
+        return {
+            normal(passage.spell(first, stop))
+            for passage, mentions in zip(self.passages, self.mentions, strict=True)
+            for first, stop, _, _ in mentions
+            if first < stop
+        }
+
+
+def read_labels(passages: list[Passage], labels: Labels) -> Examples:
+    """Find the labels in the passages."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise TypeError("labels must be terms, a mapping of terms to 1 or 0, or each text's spans")
+    entries = list(labels)
+    if isinstance(labels, Mapping) or all(isinstance(entry, str) for entry in entries):
+        glossary = Glossary.of(labels if isinstance(labels, Mapping) else dict.fromkeys(entries, 1))
+        return Examples(passages, list(map(glossary.find, passages)), glossary)
+    if len(entries) != len(passages):
+        raise ValueError(f"there are {len(passages)} texts, but spans for {len(entries)}")
+    mentions = [
+        _longest_first(_read_spans(passage, spans, number))
+        for number, (passage, spans) in enumerate(zip(passages, entries, strict=True))
+    ]
+    return Examples(passages, mentions, Glossary({}))
+
+
+def read_teanga(corpus: Any, layer: str, text_layer: str = "text") -> tuple[list[str], list[Any]]:
+    """Return a Teanga corpus's texts, and the spans of `layer`, whose data are their roles."""
+    texts, labels = [], []
+    if not {layer, text_layer} <= set(corpus.meta):
+        raise ValueError(
+            f"the corpus lacks {layer!r} or {text_layer!r}: it has {list(corpus.meta)}"
+        )
+    for document in corpus.docs:
+        if layer in document.layers:  # A document without the layer has not been annotated.
+            spans = zip(document[layer].indexes(text_layer), document[layer].data, strict=True)
+            texts.append(document[text_layer].raw)
+            labels.append(
+                [(*span, role if isinstance(role, str) else None) for span, role in spans]
+            )
+    return texts, labels
+
+
+def _read_spans(passage: Passage, spans: Any, number: int) -> Iterator[Mention]:
+    if isinstance(spans, Mapping):
+        spans = [(*span, role) for role, each in spans.items() for span in each]
+    for span in spans:
+        try:
+            start, end = map(operator.index, span[:2])
+            [role] = span[2:] or [None]
+            is_valid = 0 <= start <= end <= len(passage.text) and isinstance(role, str | None)
+        except (TypeError, ValueError):
+            is_valid = False
+        if not is_valid:
+            raise ValueError(
+                f"a span must be (start, end) or (start, end, role) within its text; text {number} "
+                f"has {len(passage.text)} characters and the span {span!r}"
+            )
+        first = bisect_right(passage.tokens.ends, start)
+        stop = bisect_left(passage.tokens.starts, end) if start < end else first
+        if first < stop or start == end:
+            yield Mention(first, stop, role)
+
+
+def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
+    taken: set[int] = set()
+    kept = []
+    for mention in sorted(mentions, key=lambda mention: mention.first - mention.stop):
+        if taken.isdisjoint(words := range(mention.first, mention.stop)):
+            taken.update(words)
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention[:2])
+
+
+def is_stop_word(passage: Passage, index: int) -> bool:
+    """Tell a stop word from part of a name, such as "New York" or "vitamin A"."""
+    tokens = passage.tokens
+    if tokens.is_content[index] or tokens.words[index] not in stop_list(passage.language):
+        return False
+    return not (tokens.joined[index] and passage.text[tokens.starts[index]].isupper())
+
+
+def trimmed(passage: Passage, mentions: Iterable[Mention]) -> Iterator[Mention]:
+    """Take the stop words off the edges of each mention, and drop it if nothing is left."""
+    for first, stop, role, score in mentions:
+        kept = [index for index in range(first, stop) if not is_stop_word(passage, index)]
+        if kept or first == stop:
+            yield Mention(*((kept[0], kept[-1] + 1) if kept else (first, stop)), role, score)
