@@ -1,8 +1,6 @@
 """Each adapter beside the stock splitter, through the same framework call and the same counter."""
 
-import os
 from functools import partial
-from pathlib import Path
 
 import llama_index.core
 import tiktoken
@@ -11,21 +9,14 @@ from langchain_core.documents import Document
 import peers
 from langchain_bertchunker import BertTextSplitter
 from llama_index_bertchunker import BertNodeParser
-from timing import parser_for, retrieval_texts, seconds, show
+from timing import parser_for, retrieval_texts, seconds, short_texts, show, use_bundled_tiktoken
 
 LIMIT = 256
 
 
-def short_texts(texts, count=10_000):
-    """Cut texts of 100 to 700 characters, wherever they happen to fall."""
-    whole = "\n".join(texts)
-    return [whole[400 * number :][: 100 + number * 37 % 600] for number in range(count)]
-
-
 def contests():
     """Yield the framework, the counter's name, the stock splitter and ours."""
-    cache = Path(llama_index.core.__file__).parent / "_static" / "tiktoken_cache"
-    os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(cache))
+    use_bundled_tiktoken()
     encoding = tiktoken.get_encoding("cl100k_base")
     counters = {
         "WordPiece, ours built in": (peers.tokens, None),

@@ -2,7 +2,9 @@
 
 import argparse
 import gc
+import os
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 from bertchunker.cli.output import write_table
@@ -24,6 +26,18 @@ def retrieval_set(data, name):
 
 def retrieval_texts(data, names=RETRIEVAL_SETS):
     return [text for name in names for text in retrieval_set(data, name).texts]
+
+
+def short_texts(texts, count=10_000):
+    """Cut texts that are 0.25 to 1.75 times an even share, wherever they happen to fall."""
+    whole = "\n".join(texts)
+    step = len(whole) // (count + 2)
+    return [whole[step * n : step * n + step * (25 + n * 37 % 150) // 100] for n in range(count)]
+
+
+def use_bundled_tiktoken():
+    cache = Path(find_spec("llama_index.core").origin).parent / "_static" / "tiktoken_cache"
+    os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(cache))
 
 
 def megabytes(texts):

@@ -101,7 +101,8 @@ def test_roger_ranks_new_collocations_and_ignores_the_batch(handbook):
         TermExtractor("roger", longest_term=2, generations=20).fit_predict(texts, terms[:9])
         == found
     )
-    everything = TermExtractor("roger", generations=20, threshold=0).fit_predict(texts, terms[:9])
+    settings = {"longest_term": 2, "generations": 20, "threshold": 0}
+    everything = TermExtractor("roger", **settings).fit_predict(texts, terms[:9])
     for each in everything:
         assert all(term.score > 0.8 for term in each if term.text in terms[9:])
         assert not [

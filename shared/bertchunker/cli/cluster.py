@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+import secrets
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from bertchunker.extras import require
 from bertchunker.files import check_vacant, whole_folder
 from bertchunker.tagging.tagger import TagsChunks
 from bertchunker.workers import available_cores
+
+_TOKEN = secrets.token_hex(32)  # Ray keeps one for the life of a process.
 
 
 @contextmanager
@@ -34,27 +37,38 @@ def _environment(changes: dict[str, str]) -> Iterator[None]:
 @contextmanager
 def ray_session() -> Iterator[None]:
     """Join the cluster at `RAY_ADDRESS`, or else start a Ray that talks to this machine alone."""
-    require("ray", "ray", "pyarrow")
     is_local = os.environ.get("RAY_ADDRESS", "local") == "local"
-    # Ray reads the second as it is imported. Despite its name, it means loopback everywhere.
-    private = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    with tempfile.TemporaryDirectory() as home, _environment(private if is_local else {}):
-        import ray
+    private = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # Despite its name, it means loopback everywhere.
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN") or _TOKEN,
+    }
+    with _environment(private if is_local else {}), tempfile.TemporaryDirectory() as home:
+        import ray  # It reads those settings as it is imported.
 
-        settings: dict[str, Any] = {"logging_level": logging.ERROR}
         if is_local:
-            # Even with reports off, Ray asks cloud metadata servers unless its home has this file.
-            Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-            own = {"HOME": str(Path.home()), "USERPROFILE": str(Path.home())}
-            settings |= {"address": "local", "include_dashboard": False}
-            # One more, so that reading and writing never wait for an actor's core.
-            settings |= {"num_cpus": available_cores() + 1, "runtime_env": {"env_vars": own}}
-        with _environment(dict.fromkeys(own, home) if is_local else {}):
-            ray.init(**settings)
+            _start_local_ray(ray, home)
+        else:
+            ray.init(logging_level=logging.ERROR)
         try:
             yield
         finally:
             ray.shutdown()
+
+
+def _start_local_ray(ray: Any, home: str) -> None:
+    # Even with reports off, Ray asks cloud metadata servers unless its home has this file.
+    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+    real_home = dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
+    with _environment(dict.fromkeys(real_home, home)):
+        ray.init(
+            "local",
+            num_cpus=available_cores() + 1,  # Else reading could wait for an actor's core.
+            include_dashboard=False,
+            logging_level=logging.ERROR,
+            runtime_env={"env_vars": real_home},
+        )
 
 
 def split_on_ray(options: argparse.Namespace, chunker: Chunker, tagger: TagsChunks | None) -> int:

@@ -5,12 +5,13 @@
 
 import gzip
 import json
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 LEXICON_FOLDER = Path(__file__).parent / "lexicon"
 SUFFIX_LENGTH = 3
+REMEMBERED_WORDS = 1 << 15
 
 
 class Salience(NamedTuple):
@@ -36,14 +37,15 @@ class Background:
         tables = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else {}
         self._stems: dict[str, list[int]] = tables.get("stems", {})
         self._usages: dict[str, list[int]] = tables.get("usages", {})
+        self.salience = lru_cache(REMEMBERED_WORDS)(self._salience)
+        self.usage = lru_cache(REMEMBERED_WORDS)(self._usage)
 
-    def salience(self, stem: str) -> Salience:
-        """Return a stem's salience."""
+    def _salience(self, stem: str) -> Salience:
         if known := self._stems.get(stem):
             return Salience(*known)
         return Salience(100 if self._stems else min(80, 25 + 6 * len(stem)), 30)
 
-    def usage(self, word: str) -> Usage:
+    def _usage(self, word: str) -> Usage:
         """Return a word's usage, or that of rare words with its ending."""
         known = self._usages.get(word) or self._usages.get(f"-{word[-SUFFIX_LENGTH:]}")
         return Usage(*known) if known else Usage(5, 40, 50)

@@ -79,6 +79,8 @@ def find_context(
         offer = [shorten(label) for label in labels if label and is_allowed(label)]
         offers.append([*filter(None, offer), *(_neighbour_terms(terms, index) if terms else ())])
 
+    if not any(offers):
+        return offers
     counter = as_counter(None)
     distinct = list({term for offer in offers for term in offer})
     sizes = dict(

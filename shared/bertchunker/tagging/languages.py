@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cache
+from itertools import chain
 
 import regex
 import Stemmer
@@ -30,6 +31,7 @@ whereas whereby wherever whether which while who whoever whom whose why will wit
 would yeah yes yet you your yours yourself
 """
 _NAMES: dict[str, str] = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian"}
+_STEMMED = frozenset(Stemmer.algorithms())
 _SAMPLE_LENGTH = 5000
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 _SCRIPTS = {
@@ -58,7 +60,7 @@ def stop_list(language: str) -> frozenset[str]:
 
 def stems_of(words: list[str], language: str) -> list[str]:
     """Stem lower-case words, where Snowball knows the language."""
-    if _NAMES[language] not in Stemmer.algorithms():
+    if _NAMES[language] not in _STEMMED:
         return words
     # A stemmer is cheap to make, and not safe to share between threads.
     return list(Stemmer.Stemmer(_NAMES[language], 0).stemWords(words))
@@ -96,7 +98,7 @@ def detect_language(text: str) -> str:
     index = _languages_by_stop_word()
     # Each word votes once, and single letters are as likely to be variables.
     voters = [word for word in dict.fromkeys(words) if len(word) > 1 or not word.isascii()]
-    votes = Counter(language for word in voters for language in index.get(word, ()))
+    votes = Counter(chain.from_iterable(filter(None, map(index.get, voters))))
     best = max(votes, key=votes.__getitem__, default=default)
     is_clear = votes[best] > max(1, 1.2 * votes[default], len(voters) / 20)
     return best if is_clear else default

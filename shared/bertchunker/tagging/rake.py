@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from operator import mul
 
 from bertchunker.tagging.background import background
 from bertchunker.tagging.candidates import Passage
@@ -30,13 +31,15 @@ _ABSTRACT_WORDS, _LONG_TEXT_WORDS = 150, 600
 
 
 def describe(passage: Passage) -> Iterator[dict[str, float]]:
-    """Yield the features of each candidate."""
+    """Yield the features of each candidate, in the order of `WEIGHTS`."""
     tokens, statistics = passage.tokens, background(passage.language)
-    counts = Counter(tokens.stems)
+    word_uses = {stem: math.log(count) for stem, count in Counter(tokens.stems).items()}
     for candidate in passage.candidates:
         length, first = len(candidate.stems), candidate.places[0]
-        saliences = list(map(statistics.salience, candidate.stems))
-        opening, head = (statistics.usage(tokens.words[i]) for i in (first, first + length - 1))
+        rarities, burstiness = zip(*map(statistics.salience, candidate.stems), strict=True)
+        uses = math.log(len(candidate.places))
+        opening = statistics.usage(tokens.words[first])
+        head = statistics.usage(tokens.words[first + length - 1])
         is_name = candidate.text[0].isupper() and (
             tokens.joined[first] or candidate.text[1].isupper()
         )
@@ -44,14 +47,14 @@ def describe(passage: Passage) -> Iterator[dict[str, float]]:
             "bias": 1,
             "one word": length == 1,
             "four words": length > 3,
-            "uses": math.log(len(candidate.places)),
-            "uses of one word": (length == 1) * math.log(len(candidate.places)),
-            "uses of its words": sum(math.log(counts[stem]) for stem in candidate.stems) / length,
+            "uses": uses,
+            "uses of one word": (length == 1) * uses,
+            "uses of its words": sum(map(word_uses.__getitem__, candidate.stems)) / length,
             "position": math.log1p(min(first, 150)),
-            "rarity": sum(salience.rarity for salience in saliences) / length / 100,
-            "rarity of its first word": saliences[0].rarity / 100,
-            "burstiness of its first word": saliences[0].burstiness / 100,
-            "burstiness of its head": saliences[-1].burstiness / 100,
+            "rarity": sum(rarities) / length / 100,
+            "rarity of its first word": rarities[0] / 100,
+            "burstiness of its first word": burstiness[0] / 100,
+            "burstiness of its head": burstiness[-1] / 100,
             "opens like a verb": opening.verb / 100,
             "ends like a verb": head.verb / 100,
             "ends like a noun": head.head / 100,
@@ -66,4 +69,4 @@ def score_candidates(passage: Passage) -> None:
     length = min(max(len(passage.tokens.words), _ABSTRACT_WORDS), _LONG_TEXT_WORDS)
     weights = WEIGHTS | {"uses": WEIGHTS["uses"] + 1.5 * math.log(length / _ABSTRACT_WORDS)}
     for candidate, features in zip(passage.candidates, describe(passage), strict=True):
-        candidate.score = sum(weights[name] * value for name, value in features.items())
+        candidate.score = sum(map(mul, weights.values(), features.values()))

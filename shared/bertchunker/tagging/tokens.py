@@ -1,11 +1,13 @@
 """A text as the words that keywords are made of."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import regex
 
 from bertchunker.characters import encodable
+from bertchunker.tagging.background import REMEMBERED_WORDS
 from bertchunker.tagging.languages import stems_of, stop_list
 
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
@@ -36,54 +38,65 @@ class Tokens(NamedTuple):
 def tokenise(text: str, language: str) -> Tokens:
     """Find the words of a text, and tell content words from stop words, numbers and addresses."""
     text = encodable(text)
-    stops = stop_list(language)
-    foreign_stops = stop_list("en") if language in ("ru", "uk", "bg", "zh", "ja", "ko") else ()
     has_case = not text.isupper()
-    tokens = Tokens([], [], [], [], [], [])
+    rows = []
     last_end = 0
-    for start, end, is_content in _spans(text, language):
-        spelling = text[start:end]
-        word = spelling.lower()
-        if word in stops or word in foreign_stops:
-            is_content = (
-                has_case and len(word) > 1 and spelling.isupper() and word != "ok"
-            )  # US, IT
-        elif not word.isalpha():
-            is_content &= any(map(str.isalpha, word)) and not word.endswith(("n't", "n’t"))
-        gap = text[last_end:start]
-        tokens.starts.append(start)
-        tokens.ends.append(end)
-        tokens.words.append(word)
-        tokens.is_content.append(is_content and 1 < len(word) <= _LONGEST_WORD)
-        tokens.joined.append(last_end > 0 and (gap in (" ", "\xa0") or _is_wrap(gap, spelling)))
-        last_end = end
-    tokens.stems.extend(stems_of(tokens.words, language))
-    return tokens
+    for found in _TOKEN.finditer(text):
+        at, run = found.start(), found[0]
+        read = _remembered if len(run) <= _LONGEST_WORD else _read_run
+        for start, end, word, stem, is_content in read(run, found.lastgroup, language, has_case):
+            start += at
+            gap = text[last_end:start]
+            joined = last_end > 0 and (gap in (" ", "\xa0") or _is_wrap(gap, text[start]))
+            last_end = at + end
+            rows.append((start, last_end, word, stem, is_content, joined))
+    columns: list[Any] = list(map(list, zip(*rows, strict=True))) or [[] for _ in Tokens._fields]
+    return Tokens(*columns)
 
 
 def _is_wrap(gap: str, following: str) -> bool:
-    return following[0].islower() and gap.strip(" ") in ("\n", "\r\n", "\r")
+    return following.islower() and gap.strip(" ") in ("\n", "\r\n", "\r")
 
 
-def _spans(text: str, language: str) -> Iterator[tuple[int, int, bool]]:
-    for found in _TOKEN.finditer(text):
-        start, end = found.span()
-        kind, word = found.lastgroup, found[0]
-        if kind == "ideographs" and language != "ja":
-            yield from _chinese_words(word, start)
-            continue
-        if kind is None and ("'" in word or "’" in word):
-            if language in ("fr", "it", "ca"):
-                start += len(elided[0]) if (elided := _ELISION.match(word)) else 0
-            elif clitic := _ENGLISH_CLITIC.search(word):
-                end -= len(clitic[0])
-        # Japanese writes its nouns in kanji or katakana, and its grammar in hiragana.
-        yield start, end, kind in (None, "ideographs")
+def _read_run(
+    run: str, kind: str | None, language: str, has_case: bool
+) -> list[tuple[int, int, str, str, bool]]:
+    """Return the span, the word, the stem and whether it is content, for each word of a match."""
+    stops = stop_list(language)
+    foreign_stops = stop_list("en") if language in ("ru", "uk", "bg", "zh", "ja", "ko") else ()
+    words = []
+    for start, end, is_content in _spans(run, kind, language):
+        word = run[start:end].lower()
+        if word in stops or word in foreign_stops:
+            is_content = has_case and run[start:end].isupper() and word != "ok"  # US, IT
+        elif not word.isalpha():
+            is_content &= any(map(str.isalpha, word)) and not word.endswith(("n't", "n’t"))
+        is_content &= 1 < len(word) <= _LONGEST_WORD
+        words.append((start, end, word, stems_of([word], language)[0], is_content))
+    return words
 
 
-def _chinese_words(run: str, start: int) -> Iterator[tuple[int, int, bool]]:
+_remembered = lru_cache(REMEMBERED_WORDS)(_read_run)
+
+
+def _spans(run: str, kind: str | None, language: str) -> Iterator[tuple[int, int, bool]]:
+    if kind == "ideographs" and language != "ja":
+        yield from _chinese_words(run)
+        return
+    start, end = 0, len(run)
+    if kind is None and ("'" in run or "’" in run):
+        if language in ("fr", "it", "ca"):
+            start += len(elided[0]) if (elided := _ELISION.match(run)) else 0
+        elif clitic := _ENGLISH_CLITIC.search(run):
+            end -= len(clitic[0])
+    # Japanese writes its nouns in kanji or katakana, and its grammar in hiragana.
+    yield start, end, kind in (None, "ideographs")
+
+
+def _chinese_words(run: str) -> Iterator[tuple[int, int, bool]]:
     import rjieba
 
+    start = 0
     for word, part in rjieba.tag(run):
         yield start, start + len(word), part.startswith(_CHINESE_NOUNS)
         start += len(word)
