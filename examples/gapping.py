@@ -61,7 +61,7 @@ if __name__ == "__main__":
     parser.add_argument("data", help="AGRR-2019 as JSON lines of text, split, class and spans")
     parser.add_argument("folder", type=Path, help="where the model is saved, or found again")
     parser.add_argument("--model", default="google-bert/bert-base-multilingual-cased")
-    parser.add_argument("--epochs", type=float, default=3)
+    parser.add_argument("--epochs", type=float, default=2)
     options = parser.parse_args()
     with lzma.open(options.data) as lines:
         everything = list(map(json.loads, lines))

@@ -122,9 +122,8 @@ class BertTextSplitter(TextSplitter):
         documents = []
         for chunks, inherited in zip(self._split(texts, metadatas), metadatas, strict=True):
             for each in chunks:
-                metadata = copy.deepcopy(inherited) | chunk_metadata(
-                    each.chunk, self._metadata_fields
-                )
+                metadata = copy.deepcopy(inherited) if inherited else {}
+                metadata |= chunk_metadata(each.chunk, self._metadata_fields)
                 if self._add_start_index:
                     metadata["start_index"] = each.chunk.start
                 documents.append(Document(each.embedded_text, metadata=metadata))
@@ -136,11 +135,11 @@ class BertTextSplitter(TextSplitter):
         if self._context:
             yield from split_with_context(self.chunker, texts, list(map(title_of, metadatas)))
             return
-        for text, chunks in zip(texts, self.chunker.split_many(texts), strict=True):
-            kept = (
-                chunks if self._strip_whitespace else restore_whitespace(self.chunker, text, chunks)
-            )
-            yield [ContextChunk(chunk, "") for chunk in kept]
+        results = self.chunker.split_many(texts, headings="headings" in self._metadata_fields)
+        for text, chunks in zip(texts, results, strict=True):
+            if not self._strip_whitespace:
+                chunks = restore_whitespace(self.chunker, text, chunks)
+            yield [ContextChunk(chunk, "") for chunk in chunks]
 
     def _count(self, text: str) -> int:
         return self.chunker.count([text])[0]

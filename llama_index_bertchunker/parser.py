@@ -87,15 +87,15 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
         return [chunk.text for chunk in self.chunker.split(text, reserve)]
 
     def _split(self, nodes: Sequence[BaseNode]) -> Iterator[list[ContextChunk]]:
-        texts, reserves = (
-            [node.get_content(MetadataMode.NONE) for node in nodes],
-            self._reserves(nodes),
-        )
+        texts = [node.get_content(MetadataMode.NONE) for node in nodes]
+        reserves = self._reserves(nodes)
         if self.context:
             titles = [title_of(node.metadata) for node in nodes]
             results = split_with_context(self.chunker, texts, titles, reserves)
         else:
-            plain = self.chunker.split_many(texts, reserves)
+            plain = self.chunker.split_many(
+                texts, reserves, headings="headings" in self.metadata_fields
+            )
             results = ([ContextChunk(chunk, "") for chunk in chunks] for chunks in plain)
         if not self.callback_manager.handlers:
             yield from results
@@ -132,10 +132,8 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
         return nodes
 
     def _reserves(self, nodes: Sequence[BaseNode]) -> list[int]:
-        chunker, settings = (
-            self.chunker,
-            (self.include_metadata, self.metadata_fields, self.context),
-        )
+        chunker = self.chunker
+        settings = self.include_metadata, self.metadata_fields, self.context
         reserves = chunker.room_for([embedded_frame(node, *settings) for node in nodes])
         [specials] = chunker.count([""])
         for node, reserve in zip(nodes, reserves, strict=True):

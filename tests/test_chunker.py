@@ -2,6 +2,7 @@ import itertools
 import json
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -129,3 +130,11 @@ def test_model_folders(tmp_path, handbook):
     (folder / "bertchunker.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(ValueError, match="format version is 99"):
         Chunker(model=folder)
+
+
+def test_headings_can_be_left_out(handbook):
+    texts = [handbook, handbook[:200]]
+    for full, bare in zip(
+        *(Chunker().split_many(texts, headings=h) for h in (True, False)), strict=True
+    ):
+        assert [replace(chunk, headings=()) for chunk in full] == bare != full

@@ -1,8 +1,8 @@
 """The chunker: settings, their checks, and the way of a batch of texts."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, fields
+from functools import partial
 from itertools import chain, repeat
 from numbers import Real
 from typing import Any, Literal
@@ -15,7 +15,7 @@ from bertchunker.counters import Counter, TokenizerLike, as_counter
 from bertchunker.cutting import UNLIMITED, Rules, cut
 from bertchunker.document import Document
 from bertchunker.fingerprints import short_hash
-from bertchunker.headings import heading_paths
+from bertchunker.headings import heading_paths, may_open_with_heading
 from bertchunker.records import Boundary, Chunk
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores, scorer_fingerprint
@@ -27,9 +27,6 @@ ALGORITHM_VERSION = 1
 _BATCH_LENGTH = 1 << 16
 _BATCH_TEXTS = 512
 _MOST_CHARACTERS_PER_TOKEN = 6
-_MAY_OPEN_WITH_HEADING = re.compile(
-    r"[#=\ufeff]|.{0,80}(?<![.!?,;\s])[ \t]*+[^\S \t]|[^\n\r]*+\s++(?:===|---)"
-)
 
 _Job = tuple[str, Rules]
 
@@ -83,9 +80,12 @@ class Chunker:
         return chunks
 
     def split_many(
-        self, texts: Iterable[str], reserve: int | Iterable[int] = 0
+        self, texts: Iterable[str], reserve: int | Iterable[int] = 0, *, headings: bool = True
     ) -> Iterator[list[Chunk]]:
-        """Cut many texts, lazily and in order. `reserve` is one number, or one for each text."""
+        """Cut many texts, lazily and in order. `reserve` is one number, or one for each text.
+
+        With `headings=False`, chunks have no heading paths, and short texts take half the time.
+        """
         if isinstance(texts, str | bytes):
             raise TypeError("split_many takes an iterable of texts; for one text, call split")
         if isinstance(reserve, Iterable):
@@ -93,7 +93,8 @@ class Chunker:
         else:
             jobs = zip(texts, repeat(self._rules(reserve)))
         batches = batched(jobs, lambda job: len(check_text(job[0])), _BATCH_LENGTH, _BATCH_TEXTS)
-        return chain.from_iterable(stream(self._split_batch, batches, self._threads))
+        split = partial(self._split_batch, with_headings=headings)
+        return chain.from_iterable(stream(split, batches, self._threads))
 
     def boundaries(self, text: str) -> list[Boundary]:
         """Return each place after the first word that the model scores."""
@@ -172,15 +173,17 @@ class Chunker:
             map(Boundary, document.starts[scored].tolist(), sigmoid(logits[scored]).tolist())
         )
 
-    def _split_batch(self, jobs: list[_Job]) -> list[list[Chunk]]:
-        results = self._keep_whole(jobs)
+    def _split_batch(self, jobs: list[_Job], with_headings: bool) -> list[list[Chunk]]:
+        results = self._keep_whole(jobs, with_headings)
         others = [index for index in range(len(jobs)) if index not in results]
         documents = [Document(jobs[index][0]) for index in others]
         for index, document, logits in zip(others, documents, self._score(documents), strict=True):
+            if not with_headings:
+                document.headings = []
             results[index] = cut(document, logits, self._counter, jobs[index][1])
         return [results[index] for index in range(len(jobs))]
 
-    def _keep_whole(self, jobs: list[_Job]) -> dict[int, list[Chunk]]:
+    def _keep_whole(self, jobs: list[_Job], with_headings: bool) -> dict[int, list[Chunk]]:
         """Answer for the texts that are blank or fit: they need no model."""
         results: dict[int, list[Chunk]] = {}
         short = {}
@@ -195,7 +198,7 @@ class Chunker:
             if size <= rules.limit:
                 start = text.find(body[0])
                 end, headings = start + len(body), tuple[str, ...]()
-                if _MAY_OPEN_WITH_HEADING.match(body):
+                if with_headings and may_open_with_heading(body):
                     [headings] = heading_paths(Document(text), np.array([start]), np.array([end]))
                 results[index] = [Chunk(body, start, end, size, 1.0, headings)]
         return results

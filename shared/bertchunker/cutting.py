@@ -140,16 +140,10 @@ def _select(
     done = []
     pending = [(0, len(opens), room)]
     while pending:
-        edges = [
-            start
-            + np.array(
-                [
-                    *choose(opens[start:stop], closes[start:stop], gains[start:stop], space, least),
-                    stop - start,
-                ]
-            )
-            for start, stop, space in pending
-        ]
+        edges = []
+        for start, stop, space in pending:
+            chosen = choose(opens[start:stop], closes[start:stop], gains[start:stop], space, least)
+            edges.append(start + np.array([*chosen, stop - start]))
         firsts: Ints = np.concatenate([edge[:-1] for edge in edges])
         lasts: Ints = np.concatenate([edge[1:] for edge in edges]) - 1
         chunks = Segments(segments.starts[firsts], segments.ends[lasts], segments.sizes[firsts])

@@ -7,6 +7,14 @@ from bertchunker.document import Document
 from bertchunker.units.layout import Heading
 
 _SPACE = re.compile(r"\s*")
+_MAY_OPEN_WITH_HEADING = re.compile(
+    r"[#=\ufeff]|(?![a-z]).{0,80}(?<![.!?,;\s])[ \t]*+[^\S \t]|[^\n\r]*+\s++(?:===|---)"
+)
+
+
+def may_open_with_heading(text: str) -> bool:
+    """Rule most trimmed texts out at a glance, which spares reading their layout."""
+    return bool(_MAY_OPEN_WITH_HEADING.match(text))
 
 
 def heading_paths(document: Document, starts: Ints, ends: Ints) -> list[tuple[str, ...]]:

@@ -103,7 +103,7 @@ def _results(
             is_sent = in_pool and cores > 1 and number > 0 and length <= _LONGEST_SENT
             if is_sent:
                 pool = pool or ProcessPoolExecutor(
-                    cores, initializer=_start_worker, initargs=[work]
+                    cores, initializer=_start_worker, initargs=(work,)
                 )
                 pending.append((length, pool.submit(_work_in_worker, batch)))
             while pending and (len(pending) > 2 * cores or not is_sent or pending[0][1].done()):

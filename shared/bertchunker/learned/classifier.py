@@ -53,8 +53,8 @@ class ChunkClassifier(LearnedTagger):
         held_out = _pairs(*validation) if validation else []
         for unknown in {label for _, label in held_out} - set(classes):
             raise ValueError(f"the validation label {unknown!r} is on no training text")
-        numbered = ([(t, classes.index(label)) for t, label in p] for p in (training, held_out))
-        self._encoders = fit_categories(*numbered, settings=self._settings)
+        training, held_out = ([(t, classes.index(c)) for t, c in p] for p in (training, held_out))
+        self._encoders = fit_categories(training, held_out, self._settings)
         self.classes, self.folder = classes, None
         self._weights_hash = f"{self._encoders.fingerprint()}{classes}"
         return self

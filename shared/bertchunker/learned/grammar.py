@@ -75,7 +75,8 @@ class Grammar:
         self._finals = sorted(state for slot in finals for state in _states(slot))
 
     def _read_orders(self, orders: Orders) -> tuple[list[tuple[int, int]], list[int]]:
-        moves, finals = [], []
+        moves: list[tuple[int, int]] = []
+        finals = []
         for order in orders:
             last = -1
             for step in order:

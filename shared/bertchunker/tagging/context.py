@@ -15,7 +15,7 @@ from bertchunker.characters import encodable
 from bertchunker.checks import check_text
 from bertchunker.counters import as_counter
 from bertchunker.document import Document
-from bertchunker.headings import heading_paths
+from bertchunker.headings import heading_paths, may_open_with_heading
 from bertchunker.records import Chunk
 from bertchunker.tagging.background import background
 from bertchunker.tagging.candidates import Passage
@@ -107,10 +107,11 @@ def _shorten(label: str) -> str:
 
 
 def _paths(chunks: Sequence[Chunk | str], texts: list[str]) -> list[tuple[str, ...]]:
-    if len(paths := [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]) == len(
-        chunks
-    ):
+    paths = [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]
+    if len(paths) == len(chunks):
         return paths
+    if len(texts) == 1 and not may_open_with_heading(texts[0].lstrip()):
+        return [()]
     # A stop keeps the short last line of a chunk from passing for a heading.
     joint = "\n\n.\n\n"
     edges = running_total(np.array([len(text) + len(joint) for text in texts]))
