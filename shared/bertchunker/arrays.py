@@ -10,11 +10,11 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
 
-def running_total(counts: Ints) -> Ints:
+def running_total(counts: Ints, dtype: type = np.int64) -> Ints:
     """Return the sum before each entry, followed by the sum of all."""
-    totals = np.zeros(len(counts) + 1, np.int64)
-    np.cumsum(counts, out=totals[1:])
-    return totals
+    totals: Ints = np.zeros(len(counts) + 1, dtype)
+    totals[1:] = counts  # Summing into another type would copy them once more.
+    return totals.cumsum(dtype=dtype, out=totals)
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

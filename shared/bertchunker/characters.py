@@ -1,13 +1,16 @@
 """Text as arrays of characters, a block at a time."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from bertchunker.arrays import Ints
+from bertchunker.workers import spread
 
 _BLOCK_LENGTH = 1 << 17
+_BLOCKS_AT_ONCE = 32
 _BLOCK_END = re.compile(r"[ \n](?=\w)|。(?=[一-鿿])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -28,6 +31,21 @@ def blocks(text: str) -> list[slice]:
     while found := _BLOCK_END.search(text, edges[-1] + _BLOCK_LENGTH):
         edges.append(found.end())
     return list(map(slice, edges, [*edges[1:], len(text)]))
+
+
+def scan_blocks(scan: Callable[[str, int], Sequence[Ints]], text: str) -> Sequence[Ints]:
+    """Call `scan` on each block with its offset, and join each of the arrays that it returns."""
+    spans = blocks(text)
+    if len(spans) == 1:
+        return scan(text, 0)
+    # Buffers that grow in place take half the memory of joining all the parts at the end.
+    buffers: dict[int, bytearray] = defaultdict(bytearray)
+    for start in range(0, len(spans), _BLOCKS_AT_ONCE):
+        group = spans[start : start + _BLOCKS_AT_ONCE]
+        for arrays in spread(lambda span: scan(text[span], span.start), group):
+            for number, array in enumerate(arrays):
+                buffers[number] += array.data
+    return [np.frombuffer(buffers[number], array.dtype) for number, array in enumerate(arrays)]
 
 
 class CharacterTable:

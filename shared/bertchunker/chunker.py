@@ -178,6 +178,7 @@ class Chunker:
         others = [index for index in range(len(jobs)) if index not in results]
         documents = [Document(jobs[index][0]) for index in others]
         for index, document, logits in zip(others, documents, self._score(documents), strict=True):
+            document.drop_tokens()
             if not with_headings:
                 document.headings = []
             results[index] = cut(document, logits, self._counter, jobs[index][1])

@@ -65,9 +65,11 @@ class PieceTotals:
 
     def __init__(self, pieces: Pieces) -> None:
         self._pieces = pieces
-        costs = pieces.costs.copy()
-        costs[1:] += (pieces.starts[1:] - pieces.ends[:-1]) // _SPACES_PER_TOKEN
-        self._totals = np.cumsum(costs, out=costs)
+        costs = np.zeros_like(pieces.costs)
+        np.subtract(pieces.starts[1:], pieces.ends[:-1], out=costs[1:])
+        costs //= _SPACES_PER_TOKEN
+        costs += pieces.costs
+        self._totals = np.cumsum(costs, dtype=costs.dtype, out=costs)
 
     def measure(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
         """Return the size of the pieces within each span, and whether they fill the span."""

@@ -101,11 +101,18 @@ def _word_gains(document: Document, logits: Floats, rules: Rules) -> Floats:
         gains = gains.clip(-selection.FORCED / 4, selection.FORCED / 4)
     else:
         priors = np.array([PRIORS[kind] for kind in range(len(PRIORS))], np.float32)
-        gains = np.where(unscored, _UNSCORED_LOGIT, logits) + priors[document.kinds]
-        gains = -np.logaddexp(0, -gains.clip(-_LOGIT_RANGE, _LOGIT_RANGE)) - _LEAST_COST
+        # Few words have a score, and the others' gains depend on their kind alone.
+        gains = _gain(priors + _UNSCORED_LOGIT)[document.kinds]
+        scored = np.flatnonzero(~unscored)
+        gains[scored] = _gain(logits[scored] + priors[document.kinds[scored]])
         gains[document.kinds == Kind.UNDER_HEADING] = _STRANDED_HEADING
     if rules.threshold is not None:
         gains[sigmoid(logits) >= rules.threshold] += selection.FORCED
+    return gains
+
+
+def _gain(logits: Floats) -> Floats:
+    gains: Floats = -np.logaddexp(0, -logits.clip(-_LOGIT_RANGE, _LOGIT_RANGE)) - _LEAST_COST
     return gains
 
 

@@ -1,5 +1,7 @@
 """A text and what has been found out about it, shared by the scorer and the counter."""
 
+import numpy as np
+
 from bertchunker.arrays import Ints
 from bertchunker.units.layout import read_layout
 from bertchunker.units.words import find_words
@@ -23,3 +25,9 @@ class Document:
         if self._pieces is None:
             self._pieces = built_in_wordpiece().read(self.text)
         return self._pieces
+
+    def drop_tokens(self) -> None:
+        """Free what only a model reads: an eighth of a huge text's memory."""
+        if self._pieces is not None:
+            nothing = np.empty(0, np.uint8)
+            self._pieces = self._pieces._replace(stems=nothing, token_counts=nothing, ids=nothing)

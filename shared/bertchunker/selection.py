@@ -6,7 +6,9 @@ Both functions return the first segment of each chunk.
 """
 
 from collections import deque
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -36,15 +38,16 @@ def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 
         oldest = opens.searchsorted(closes - high, "right")
         newest = np.minimum(opens.searchsorted(closes - low, "right"), stops)
         queue: deque[tuple[float, int]] = deque()
-        arrivals = zip(np.append(0, newest[:-1]).tolist(), newest.tolist(), strict=True)
-        steps = zip(arrivals, oldest.tolist(), penalties.tolist(), strict=True)
-        bands.append((queue, (slope * opens).tolist(), steps))
+        # A memoryview gives plain numbers as a list does, in a quarter of the memory.
+        columns = np.append(0, newest[:-1]), newest, oldest, penalties
+        steps: Iterator[Any] = zip(*(column.data for column in columns), strict=True)
+        bands.append((queue, (slope * opens).data, steps))
 
     totals, origins = [0.0], [0]
-    for last, gain in enumerate([*gains[1:].tolist(), 0.0]):
+    for last, gain in enumerate(np.append(gains[1:], 0.0).data):
         best, origin = -np.inf, -1
         for queue, tilts, steps in bands:
-            (first_new, after_new), oldest_start, penalty = next(steps)
+            first_new, after_new, oldest_start, penalty = next(steps)
             while first_new < after_new:
                 value = totals[first_new] - tilts[first_new]
                 while queue and queue[-1][0] <= value:

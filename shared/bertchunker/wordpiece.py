@@ -13,8 +13,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from bertchunker.arrays import Ints, ranges, running_total, slices
-from bertchunker.characters import CharacterTable, blocks, code_points, encodable
-from bertchunker.workers import spread
+from bertchunker.characters import CharacterTable, code_points, encodable, scan_blocks
 
 BUILT_IN_FOLDER = Path(__file__).parent / "model"
 
@@ -86,10 +85,7 @@ class WordPiece:
 
     def read(self, text: str) -> Pieces:
         """Find and tokenise the pieces of a text."""
-        parts = spread(lambda block: self._read_block(text[block], block.start), blocks(text))
-        return (
-            parts[0] if len(parts) == 1 else Pieces(*map(np.concatenate, zip(*parts, strict=True)))
-        )
+        return Pieces(*scan_blocks(self._read_block, text))
 
     def _read_block(self, text: str, offset: int) -> Pieces:
         points = code_points(f" {text} ")
@@ -120,7 +116,7 @@ class WordPiece:
             (ends + offset).astype(np.int32),
             ((stems * _MIXER) >> np.uint64(32)).astype(np.uint32),
             costs,
-            counts,
+            counts.astype(np.uint8),
             ids,
         )
 

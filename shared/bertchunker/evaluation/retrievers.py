@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # Its parts load on first use.
 
 from bertchunker.arrays import Floats, running_total
 from bertchunker.characters import encodable
@@ -41,7 +41,9 @@ class BM25:
         rarities = np.log1p((len(chunks) - holders + 0.5) / (holders + 0.5))
         weights = rarities[columns] * counts / (counts + np.repeat(damping, distinct))
         shape = len(chunks), len(terms)
-        index = csr_array((weights, columns, running_total(distinct)), shape=shape).T.tocsr()
+        index = scipy.sparse.csr_array(
+            (weights, columns, running_total(distinct)), shape=shape
+        ).T.tocsr()
         for question in questions:
             scores = np.zeros(len(chunks))
             for term in _TERM.findall(question.lower()):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
+import scipy  # Its parts load on first use.
 
 from bertchunker.arrays import Floats, Ints, running_total
 from bertchunker.tagging.background import background
@@ -86,7 +86,7 @@ def association(ngrams: Ngrams, counts: Iterable[Counts]) -> Floats:
     cells = np.array([both, left - both, right - both, (total - left - right + both).clip(1)])
     rows, columns = np.array([left, total - left]), np.array([right, total - right])
     expected = (rows[:, None] * columns / total).reshape(cells.shape)
-    surprises = xlogy(cells, cells / expected)
+    surprises = scipy.special.xlogy(cells, cells / expected)
     likelihood = 2 * surprises.sum(axis=0)
     odds = (cells[0] + 0.5) * (cells[3] + 0.5) / (cells[1] + 0.5) / (cells[2] + 0.5)
     measures = np.column_stack(

@@ -57,7 +57,7 @@ class FeatureReader:
         self._piece_edges = np.append(
             locate(pieces.ends, document.starts[self.units] + 1), len(pieces.ends)
         )
-        self._token_edges = running_total(pieces.token_counts)[self._piece_edges]
+        self._token_edges = running_total(pieces.token_counts, np.int32)[self._piece_edges]
 
     def read(self, start: int, stop: int, rarities: Ints) -> UnitFeatures:
         """Describe units `start` to `stop`. `rarities` weighs each row, from 0 to 255."""

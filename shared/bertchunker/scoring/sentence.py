@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # Its parts load on first use.
 
 from bertchunker.arrays import Floats, Ints
 from bertchunker.document import Document
@@ -106,7 +106,8 @@ class SentenceScorer:
         rows = features.rows.astype(np.int32)
         bags = self._weights[rows], rows, features.row_offsets.astype(np.int32)
         vectors = np.empty((stop - start, 1 + CUE_COUNT, self._table.shape[1]), np.float32)
-        vectors[:, 0] = csr_array(bags, shape=(stop - start, len(self._table))) @ self._table
+        pooling = scipy.sparse.csr_array(bags, shape=(stop - start, len(self._table)))
+        vectors[:, 0] = pooling @ self._table
         vectors[:, 1:] = self._table[features.cues]
         arrays = vectors, features.measures, features.kinds
         return [[array[w.start - start : w.stop - start] for array in arrays] for w in windows]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)")
-_HASH_HEADING = re.compile(r"\ufeff?(#{1,6})[ \t]")
+_HASH_HEADING = re.compile(r"\ufeff?(#{1,6})[ \t\xa0]")
 _WIKI_HEADING = re.compile(r"((?:= ?){1,6}+)([^=]++)(?:= ?){1,6}")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _TABLE_RULE = re.compile(r"[|:+ \t]*+-[-|:+ \t]*+")

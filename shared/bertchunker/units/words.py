@@ -6,8 +6,7 @@ import numpy as np
 import regex
 
 from bertchunker.arrays import Ints, locate
-from bertchunker.characters import CharacterTable, blocks, code_points
-from bertchunker.workers import spread
+from bertchunker.characters import CharacterTable, code_points, scan_blocks
 
 SPACE, LINE_END, UPPER, LOWER, LETTER, DIGIT, STOP, PAUSE = (1 << bit for bit in range(8))
 OPENER, CLOSER, UNSPACED, JOINS_LEFT, JOINS_RIGHT, CELL_EDGE = (1 << bit for bit in range(8, 14))
@@ -52,10 +51,12 @@ class Words(NamedTuple):
 
 def find_words(text: str) -> Words:
     """Find the words of a text."""
-    parts = spread(lambda block: _scan(text[block], block.start), blocks(text))
-    words = parts[0] if len(parts) == 1 else Words(*map(np.concatenate, zip(*parts, strict=True)))
-    line_ends = np.bincount(locate(words.starts, words.line_ends), minlength=len(words.starts))
-    return words._replace(line_ends=line_ends[: len(words.starts)].clip(0, 2).astype(np.uint8))
+    words = Words(*scan_blocks(_scan, text))
+    following = locate(words.starts, np.sort(words.line_ends))
+    line_ends = np.zeros(len(words.starts) + 1, np.uint8)
+    line_ends[following] = 1
+    line_ends[following[1:][following[1:] == following[:-1]]] = 2
+    return words._replace(line_ends=line_ends[:-1])
 
 
 def _scan(text: str, offset: int) -> Words:
