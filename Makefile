@@ -21,8 +21,9 @@ fix: .venv/ready
 	@.venv-demo/bin/pip install --quiet --editable . >&2
 	@touch $@
 
+# Every dependency is pinned in the file. Resolving would fail on teanga's old cap on regex.
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
+	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements-dev.txt
 	.venv/bin/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@

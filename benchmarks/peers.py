@@ -1,5 +1,7 @@
 """The splitters that bertchunker is compared with, all counting with the same WordPiece."""
 
+from itertools import accumulate, pairwise
+
 import semchunk
 from chonkie import RecursiveChunker
 from langchain_text_splitters import RecursiveCharacterTextSplitter
@@ -36,6 +38,26 @@ def semchunk_splitter(limit):
 
 def chonkie(limit):
     return RecursiveChunker(WORDPIECE, chunk_size=limit).chunk
+
+
+def chonkie_spans(limit):
+    """Chonkie rewrites some chunks from token ids. Those share the gap between the exact ones."""
+
+    def split(text):
+        spans, rewritten, end = [], [], 0
+        for piece in [*(chunk.text for chunk in chonkie(limit)(text)), None]:
+            reach = end + 2 * sum(rewritten) + len(piece or "") + 4096
+            start = len(text) if piece is None else text.find(piece, end, reach)
+            if start < 0:
+                rewritten.append(len(piece))
+                continue
+            edges = [end + (start - end) * at // sum(rewritten) for at in accumulate(rewritten)]
+            spans += pairwise([end, *edges])
+            end, rewritten = start + len(piece or ""), []
+            spans.append((start, end))
+        return spans
+
+    return split
 
 
 PEERS = {

@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+import peers
 from bertchunker import Chunker, ZeroScorer
 from bertchunker.evaluation import (
     BM25,
@@ -22,10 +23,10 @@ from bertchunker.scoring.loading import load_scorer
 from bertchunker.tagging.context import CONTEXT_SIZE
 from cloze import cloze_questions
 from minilm import MiniLM
-from peers import PEERS
 from timing import parser_for, retrieval_set, show
 
 OURS = "bertchunker"
+PEERS = peers.PEERS | {"chonkie": peers.chonkie_spans}
 
 
 class Remembering:

@@ -60,16 +60,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", help="AGRR-2019 as JSON lines of text, split, class and spans")
     parser.add_argument("folder", type=Path, help="where the model is saved, or found again")
-    parser.add_argument("--model", default="google-bert/bert-base-multilingual-cased")
-    parser.add_argument("--epochs", type=float, default=2)
     options = parser.parse_args()
     with lzma.open(options.data) as lines:
         everything = list(map(json.loads, lines))
     dev, test = ([s for s in everything if s["split"] == split] for split in ("dev", "test"))
 
     if not options.folder.exists():
-        settings = {"model": options.model, "epochs": options.epochs, "grammar": grammar_of(dev)}
-        extractor = TermExtractor(language="ru", keep_stop_words=True, **settings)
+        extractor = TermExtractor(language="ru", keep_stop_words=True, grammar=grammar_of(dev))
         extractor.fit([s["text"] for s in dev], [s["spans"] for s in dev]).save(options.folder)
     for name, changes in ("with the grammar", {}), ("without", {"grammar": None}):
         found = predict(TermExtractor.load(options.folder, **changes), test)

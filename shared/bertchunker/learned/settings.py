@@ -49,7 +49,7 @@ class Tuning(Settings):
     """
 
     model: str | None = None
-    epochs: float = 3
+    epochs: float = 2
     learning_rate: float | None = None
     patience: int = 2
     members: int = 1
