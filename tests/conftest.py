@@ -21,6 +21,7 @@ settings.load_profile("seeded")
 LLAMA_INDEX = Path(find_spec("llama_index.core").origin).parent
 os.environ["TIKTOKEN_CACHE_DIR"] = str(LLAMA_INDEX / "_static" / "tiktoken_cache")
 os.environ["ANONYMIZED_TELEMETRY"] = "False"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)

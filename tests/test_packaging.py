@@ -51,6 +51,12 @@ def test_a_missing_extra_gives_the_install_command(missing, statement, extra):
     assert f'pip install ".[{extra}]"' in result.stderr
 
 
+def test_splitting_leaves_no_telemetry_behind(tmp_path):
+    command = [sys.executable, "-m", "bertchunker", "split", ROOT / "examples" / "lighthouse.md"]
+    assert subprocess.check_output(command, env={"HOME": str(tmp_path)})
+    assert not list(tmp_path.iterdir())
+
+
 def test_public_names():
     names = """Boundary Checkpoint Chunk ChunkClassifier Chunker Convention Document Keyword Scorer
         Tagger Tags Term TermExtractor ZeroScorer"""

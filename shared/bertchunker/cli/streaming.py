@@ -1,6 +1,7 @@
 """Running a command over a corpus: in order, on all cores and in flat memory."""
 
 import argparse
+import os
 import signal
 import sys
 from collections import deque
@@ -122,6 +123,7 @@ def _results(
 def _start_worker(work: Work) -> None:
     global _worker_work
     _worker_work = work
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Its threads do not survive a fork.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
 

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
-from onnxruntime.quantization.quant_utils import add_pre_process_metadata
 from transformers import AttentionInterface
 
 from bertchunker.arrays import Floats, Ints
 from bertchunker.scoring.export import to_onnx
-from bertchunker.scoring.runtime import open_session
+from bertchunker.scoring.runtime import load_runtime, open_session
 
 _CONVERSION_VERSION = 1
 _LEAST_CORRELATION = 0.99
@@ -71,13 +69,14 @@ def _convert(network: Any, precision: str, sample: Ints, folder: Path) -> Path:
         AttentionInterface.register("bertchunker_fused", _fused_attention)
         network.set_attn_implementation("bertchunker_fused")
     model = to_onnx(_LogitDifference(network), {"ids": ids}, free_axes=(1,))
-    add_pre_process_metadata(model)  # Else the quantiser warns through the root logger.
+    quantisation = load_runtime("onnxruntime.quantization")
+    quantisation.quant_utils.add_pre_process_metadata(model)  # Else it warns on the root logger.
     onnx.save(model, exact)
     if precision == "fp32":
         return exact
     # Without VNNI, products of full 8-bit weights overflow. The small head stays exact.
     head = [node.name for node in model.graph.node if node.op_type == "MatMul"][-1]
-    quantize_dynamic(
+    quantisation.quantize_dynamic(
         exact,
         small,
         ["MatMul"],

@@ -1,7 +1,15 @@
 """ONNX Runtime, set up the same way for every model."""
 
+import os
+from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+
+def load_runtime(module: str = "onnxruntime") -> Any:
+    """Import ONNX Runtime or a part of it. Left alone, it sends usage reports to Microsoft."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    return import_module(module)
 
 
 def open_session(model: Path) -> Any:
@@ -9,10 +17,9 @@ def open_session(model: Path) -> Any:
 
     The chunker's own threads then share the cores, and the session survives a fork.
     """
-    import onnxruntime  # here, so that `--help` need not wait for it
-
-    options = onnxruntime.SessionOptions()
+    runtime = load_runtime()
+    options = runtime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
     options.enable_mem_pattern = False  # It would keep a plan for each shape of input.
-    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+    return runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
