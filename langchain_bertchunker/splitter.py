@@ -28,7 +28,7 @@ class BertTextSplitter(TextSplitter):
         keep_separator: Accepted and without effect: punctuation is always kept.
         add_start_index: Put each chunk's offset in its metadata as `start_index`.
         strip_whitespace: If off, chunks keep the white space around them as far as it fits.
-        context: Put terms from around each chunk before its text, within the limit.
+        context: Put terms from around each chunk after its text, within the limit.
         metadata_fields: Which of `end`, `size`, `score` and `headings` to add to the metadata.
 
     The other arguments are those of `bertchunker.Chunker`.

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from llama_index.core.node_parser.node_utils import build_nodes_from_splits
 from llama_index.core.schema import (
+    DEFAULT_TEXT_NODE_TMPL,
     BaseNode,
     ImageDocument,
     MetadataMode,
@@ -18,6 +19,8 @@ from bertchunker.contextual import ContextChunk
 from bertchunker.metadata import chunk_metadata
 
 CONTEXT_KEY = "context"
+
+_TEXT_FIRST = "{content}\n\n{metadata_str}"
 
 
 def embedded_frame(node: BaseNode, inherits: bool, fields: Collection[str], context: bool) -> str:
@@ -67,6 +70,8 @@ def build_nodes(
         if context:
             node.metadata[CONTEXT_KEY] = context
             hide(node, (), [CONTEXT_KEY])
+            if node.text_template == DEFAULT_TEXT_NODE_TMPL:
+                node.text_template = _TEXT_FIRST
         if len(nodes) > 1 and node.embedding is not None:
             node.embedding = None
         if source:

@@ -75,7 +75,7 @@ def test_langchain_embeds_context_within_the_limit(handbook):
     documents = splitter.create_documents([handbook], [{"title": "Skerry manual"}])
     assert max(splitter.chunker.count(document.page_content for document in documents)) <= 128
     for document in documents:
-        context, text = document.page_content.split("\n\n", 1)
+        text, context = document.page_content.rsplit("\n\n", 1)
         assert context.startswith("Skerry manual, ")
         assert handbook.startswith(text, document.metadata["start_index"])
 
@@ -90,6 +90,7 @@ def test_llama_index_embeds_context_within_the_limit(handbook, metadata, tokeniz
     assert all("context: Keeping a small island" in text for text in embedded)
     for node in nodes:
         assert handbook[node.start_char_idx : node.end_char_idx] == node.text
+        assert node.get_content(MetadataMode.EMBED).startswith(node.text)
         assert "context" not in node.get_content(MetadataMode.LLM)
 
 

@@ -142,8 +142,14 @@ def test_context_holds_the_title_headings_and_neighbours(handbook, as_strings):
     tags = Tagger().tag(texts_of(chunks) if as_strings else chunks, title="Skerry manual")
     [rats] = (own for chunk, own in zip(chunks, tags, strict=True) if "Rats" in chunk.text)
     assert rats.context[:3] == ["Skerry manual", "Keeping a small island", "The birds"]
-    assert "puffins" in rats.context
+    assert "burrows" in rats.context
     assert max(Chunker().count(", ".join(own.context) for own in tags)) <= 32
+
+
+def test_a_long_title_gives_the_salient_words_that_the_chunk_lacks():
+    title = "On the effect of ocean warming on the puffins of the Hebrides"
+    first, _ = Tagger().context(["The puffins left.", "It is so."], title)
+    assert set(first) == {"Hebrides", "ocean", "warming"}
 
 
 def test_later_rows_get_their_tables_header():

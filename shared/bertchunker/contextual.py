@@ -22,8 +22,8 @@ class ContextChunk(NamedTuple):
 
     @property
     def embedded_text(self) -> str:
-        """The context and then the chunk."""
-        return f"{self.context}{SEPARATOR}{self.chunk.text}" if self.context else self.chunk.text
+        """The chunk and then its context: an embedder leans on what comes first."""
+        return f"{self.chunk.text}{SEPARATOR}{self.context}" if self.context else self.chunk.text
 
 
 def split_with_context(

@@ -25,8 +25,11 @@ from bertchunker.wordpiece import built_in_wordpiece
 
 CONTEXT_SIZE = 32  # by the built-in counter, once joined with commas
 
-_LABEL_SIZE = 16  # of one title, heading or table header
-_NEIGHBOUR_TERMS = 8
+# Every word of context makes a document's chunks more alike to an embedder, so it is sparing.
+_TITLE_SIZE = 6  # A longer title or heading gives only its most salient words.
+_TITLE_WORDS = 3
+_HEADER_SIZE = 16
+_NEIGHBOUR_TERMS = 5
 _TERMS_PER_CHUNK = 16
 _REACH = 8
 _DECAY = 0.7
@@ -60,7 +63,7 @@ def find_context(
     chunks: Sequence[Chunk | str],
     terms: Sequence[Terms],
     title: str | None,
-    is_allowed: Callable[[str], bool],
+    read: Callable[[str], Passage],
 ) -> list[list[str]]:
     """Give each chunk its title, headings, table header and neighbours' terms, while they fit."""
     if not chunks:
@@ -69,15 +72,28 @@ def find_context(
     if title is None:
         title = found[1] if (found := _TITLE_LINE.match(texts[0])) else ""
     check_text(title)
-    shorten = lru_cache(maxsize=64)(_shorten)
+
+    @lru_cache(maxsize=64)
+    def words_of(label: str, size: int) -> list[tuple[str | None, str]]:
+        """Return a label whole, or else its salient words, each with its stem."""
+        label = " ".join(encodable(label[:1000]).split())
+        passage = read(label)
+        if not passage.has_stop_phrase and _size(label) <= size:
+            return [(None, label)]
+        return [(stem, word) for stem, (_, word) in salient_terms(passage).salient.items()]
+
     offers = []
     for index, (path, header) in enumerate(
         zip(_paths(chunks, texts), _headers(texts), strict=True)
     ):
+        own, offer = terms[index].stems if terms else frozenset(), []
         # The outermost heading is often the title, and the innermost says the most.
-        labels = [title, *path[:1], header, *path[:0:-1]]
-        offer = [shorten(label) for label in labels if label and is_allowed(label)]
-        offers.append([*filter(None, offer), *(_neighbour_terms(terms, index) if terms else ())])
+        for label in filter(None, dict.fromkeys([title, *path[:1], header, *path[:0:-1]])):
+            size, most = (_HEADER_SIZE,) * 2 if label == header else (_TITLE_SIZE, _TITLE_WORDS)
+            offer += [word for stem, word in words_of(label, size) if word and stem not in own][
+                :most
+            ]
+        offers.append([*offer, *(_neighbour_terms(terms, index) if terms else ())])
 
     if not any(offers):
         return offers
@@ -99,11 +115,8 @@ def _fit(offer: list[str], sizes: dict[str, int], room: int) -> list[str]:
     return context
 
 
-def _shorten(label: str) -> str:
-    label = " ".join(encodable(label[:1000]).split())
-    pieces = built_in_wordpiece().read(label)
-    ends = pieces.ends[pieces.costs.cumsum() <= _LABEL_SIZE]
-    return label[: ends[-1]] if len(ends) else ""
+def _size(label: str) -> int:
+    return int(built_in_wordpiece().read(label).costs.sum())
 
 
 def _paths(chunks: Sequence[Chunk | str], texts: list[str]) -> list[tuple[str, ...]]:

@@ -5,6 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from typing import Literal, Protocol, runtime_checkable
@@ -107,12 +108,10 @@ class Tagger:
                     terms.append(salient_terms(passage))
                 yield passage
 
-        def is_allowed(text: str) -> bool:
-            return not self.stop_phrases or not self._read(text, language).has_stop_phrase
-
         found = self._keywords(passages(), count) if count else ([] for _ in passages())
         keywords = [[keyword.text for keyword in each] for each in found]
-        return list(map(Tags, keywords, find_context(chunks, terms, title, is_allowed)))
+        contexts = find_context(chunks, terms, title, partial(self._read, language=language))
+        return list(map(Tags, keywords, contexts))
 
     def _read(self, text: str, language: str | None = None) -> Passage:
         check_text(text, MAX_TAGGED_LENGTH)
