@@ -45,15 +45,16 @@ def overlap(true_spans, found_spans):
 def official_scores(sentences, predictions):
     rows, hits = [], 0
     for sentence, spans in zip(sentences, predictions, strict=True):
-        has_gap = bool(spans["cV"] and spans["R1"])
+        has_gap = any(spans.values())
         hits += (agree := sentence["class"] and has_gap)
         if sentence["class"] or has_gap:
-            rows.append([agree * overlap(sentence["spans"][r], spans[r]) for r in ROLES])
-    return {
+            rows.append([agree and overlap(sentence["spans"][r], spans[r]) for r in ROLES])
+    scores = {
         "binary": 2 * hits / (len(rows) + hits),
         "resolution": sum(sum(row[:2]) for row in rows) / 2 / len(rows),
         "full": sum(map(sum, rows)) / len(ROLES) / len(rows),
     }
+    return {name: round(score, 3) for name, score in scores.items()}
 
 
 if __name__ == "__main__":
@@ -68,6 +69,9 @@ if __name__ == "__main__":
     if not options.folder.exists():
         extractor = TermExtractor(language="ru", keep_stop_words=True, grammar=grammar_of(dev))
         extractor.fit([s["text"] for s in dev], [s["spans"] for s in dev]).save(options.folder)
-    for name, changes in ("with the grammar", {}), ("without", {"grammar": None}):
-        found = predict(TermExtractor.load(options.folder, **changes), test)
-        print(name, {key: round(value, 3) for key, value in official_scores(test, found).items()})
+    constrained = list(predict(TermExtractor.load(options.folder), test))
+    free = list(predict(TermExtractor.load(options.folder, grammar=None), test))
+    filtered = [spans if spans["cV"] and spans["R1"] else {} for spans in free]
+    print("with the grammar:", official_scores(test, constrained))
+    print("without:", official_scores(test, free))
+    print("without, but dropping sentences that lack cV or R1:", official_scores(test, filtered))

@@ -31,3 +31,20 @@ def test_pages(page, tmp_path, monkeypatch):
 def test_examples_find_the_answer(example, capsys):
     runpy.run_path(str(example), run_name="__main__")
     assert "They arrive in April" in capsys.readouterr().out
+
+
+def test_the_gapping_examples_grammar_and_metric():
+    example = runpy.run_path(str(ROOT / "examples" / "gapping.py"))
+    spans = {
+        "cR1": [[0, 4]],
+        "cV": [[5, 9]],
+        "cR2": [],
+        "V": [[12, 12]],
+        "R1": [[12, 16]],
+        "R2": [],
+    }
+    sentences = [{"class": 1, "spans": spans}, {"class": 0}, {"class": 0}]
+    assert example["grammar_of"](sentences) == [[], ["cR1", "cV", ["V@R1"]]]
+    found = [spans | {"cV": [[7, 11]]}, spans, {}]
+    expected = {"binary": 0.667, "resolution": 0.375, "full": 0.458}
+    assert example["official_scores"](sentences, found) == expected
