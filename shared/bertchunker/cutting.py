@@ -96,6 +96,7 @@ def cut(document: Document, logits: Floats, counter: Counter, rules: Rules) -> l
 
 def _word_gains(document: Document, logits: Floats, rules: Rules) -> Floats:
     unscored = np.isnan(logits)
+    gains: Floats
     if rules.selection == "greedy":
         gains = np.where(unscored, -_LOGIT_RANGE, logits).astype(np.float64)
         gains = gains.clip(-selection.FORCED / 4, selection.FORCED / 4)
