@@ -10,7 +10,7 @@ test: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest -q
+	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 fix: .venv/ready
 	.venv/bin/ruff check --fix .

@@ -194,4 +194,4 @@ def test_context_is_indexed_but_not_counted(handbook):
     plain = build_index(Chunker(130), [handbook])
     with_context = build_index(WithContext(Chunker(130 + 32)), [handbook])
     assert with_context.sizes.tolist() == plain.sizes.tolist()
-    assert all(text.startswith("Keeping a small island") for text in with_context.texts)
+    assert all("\n\nKeeping a small island" in text for text in with_context.texts)

@@ -20,6 +20,7 @@ from bertchunker.cli.cluster import ray_session
 @pytest.fixture
 def rows(handbook, monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    monkeypatch.setenv("RAY_worker_niceness", "0")  # Else other tests would starve the actors.
     texts = [handbook[n : n + 5 * (n % 200)] for n in range(600)]
     return [{"id": n, "text": text, "title": "Skerry", "size": -n} for n, text in enumerate(texts)]
 
