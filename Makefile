@@ -1,7 +1,7 @@
 PYTHON ?= python3
 FILE ?= examples/lighthouse.md
 
-.PHONY: demo test fix
+.PHONY: demo test fix snapshots
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/bertchunker split "$(FILE)"
@@ -9,12 +9,16 @@ demo: .venv-demo/ready
 test: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
+	.venv/bin/lint-imports --no-cache
 	.venv/bin/mypy
 	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 fix: .venv/ready
 	.venv/bin/ruff check --fix .
 	.venv/bin/ruff format .
+
+snapshots: .venv/ready
+	RENEW_SNAPSHOTS=1 .venv/bin/pytest -q tests/test_snapshots.py
 
 .venv-demo/ready: pyproject.toml
 	@$(PYTHON) -m venv .venv-demo

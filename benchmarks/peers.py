@@ -8,7 +8,7 @@ from langchain_text_splitters import RecursiveCharacterTextSplitter
 from llama_index.core.node_parser import SentenceSplitter
 from tokenizers import Tokenizer
 
-from bertchunker.wordpiece import BUILT_IN_FOLDER
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 
 WORDPIECE = Tokenizer.from_file(str(BUILT_IN_FOLDER / "tokenizer.json"))
 

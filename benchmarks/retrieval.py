@@ -18,7 +18,7 @@ from bertchunker.evaluation import (
     read_articles,
     sweep,
 )
-from bertchunker.rendering import MARKDOWN
+from bertchunker.reading.rendering import MARKDOWN
 from bertchunker.scoring.loading import load_scorer
 from bertchunker.tagging.context import CONTEXT_SIZE
 from cloze import cloze_questions

@@ -10,7 +10,7 @@ from bertchunker.learned.labels import read_labels
 from bertchunker.learned.ngrams import MEASURES
 from bertchunker.learned.roger import Roger
 from bertchunker.learned.settings import RogerSettings
-from bertchunker.reading import read_records
+from bertchunker.reading.decoding import read_records
 from bertchunker.tagging.candidates import Passage
 from timing import parser_for, show
 

@@ -1,6 +1,6 @@
 """bertchunker for LangChain."""
 
-from bertchunker.extras import require
+from bertchunker.support.extras import require
 
 require("langchain", "langchain_text_splitters")
 

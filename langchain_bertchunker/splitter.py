@@ -8,14 +8,14 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from bertchunker import Chunker
+from bertchunker.chunking.cutting import UNLIMITED
+from bertchunker.chunking.whitespace import restore_whitespace
 from bertchunker.contextual import ContextChunk, split_with_context
-from bertchunker.counters import TokenizerLike
-from bertchunker.cutting import UNLIMITED
-from bertchunker.extras import require
-from bertchunker.metadata import check_fields, chunk_metadata
+from bertchunker.integration.batches import title_of
+from bertchunker.integration.metadata import check_fields, chunk_metadata
 from bertchunker.scoring.loading import ModelLike
-from bertchunker.tagging.batches import title_of
-from bertchunker.whitespace import restore_whitespace
+from bertchunker.support.extras import require
+from bertchunker.text.counters import TokenizerLike
 
 _RECURSIVE_ONLY = {"separators", "separator", "is_separator_regex"}
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from langchain_core.documents import BaseDocumentTransformer, Document
 
-from bertchunker.metadata import FIELDS
-from bertchunker.tagging.batches import Piece, choose_tagger, tag_batch, tag_metadata, title_of
+from bertchunker.integration.batches import Piece, choose_tagger, tag_batch, tag_metadata, title_of
+from bertchunker.integration.metadata import FIELDS
 from bertchunker.tagging.tagger import TagsChunks
 
 _KEYS = "keywords", "context"

@@ -1,6 +1,6 @@
 """bertchunker for LlamaIndex."""
 
-from bertchunker.extras import require
+from bertchunker.support.extras import require
 
 require("llama-index", "llama_index.core")
 

@@ -9,8 +9,8 @@ from llama_index.core.extractors import BaseExtractor
 from llama_index.core.schema import BaseNode, MetadataMode
 from pydantic import field_serializer
 
-from bertchunker.chunker import ALGORITHM_VERSION
-from bertchunker.tagging.batches import Piece, choose_tagger, tag_batch, tag_metadata, title_of
+from bertchunker.chunking.chunker import ALGORITHM_VERSION
+from bertchunker.integration.batches import Piece, choose_tagger, tag_batch, tag_metadata, title_of
 from llama_index_bertchunker import saved
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import hide

@@ -16,7 +16,7 @@ from llama_index.core.schema import (
 
 from bertchunker import Chunk
 from bertchunker.contextual import ContextChunk
-from bertchunker.metadata import chunk_metadata
+from bertchunker.integration.metadata import chunk_metadata
 
 CONTEXT_KEY = "context"
 

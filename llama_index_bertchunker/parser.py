@@ -13,8 +13,8 @@ from pydantic import PrivateAttr, field_serializer, field_validator
 
 from bertchunker import Chunker
 from bertchunker.contextual import ContextChunk, split_with_context
-from bertchunker.metadata import check_fields
-from bertchunker.tagging.batches import title_of
+from bertchunker.integration.batches import title_of
+from bertchunker.integration.metadata import check_fields
 from llama_index_bertchunker import saved
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import build_nodes, embedded_frame, link_neighbours

@@ -7,10 +7,10 @@ from typing import Any
 from llama_index.core.node_parser.node_utils import default_id_func
 
 from bertchunker import Checkpoint, Convention, Tagger
-from bertchunker.counters import as_counter
-from bertchunker.fingerprints import describe_callable, short_hash
 from bertchunker.learned.base import LearnedTagger
-from bertchunker.learned.loading import load_tagger
+from bertchunker.learned.folders import load_tagger
+from bertchunker.support.fingerprints import describe_callable, short_hash
+from bertchunker.text.counters import as_counter
 
 FORMAT_VERSION = 1
 

@@ -7,9 +7,9 @@ import sys
 from collections import Counter, defaultdict
 from random import Random
 
-from bertchunker.corpus import read_articles
+from bertchunker.reading.corpus import read_articles
 from bertchunker.tagging.background import LEXICON_FOLDER, SUFFIX_LENGTH
-from bertchunker.tagging.grammar import ARTICLES, OBJECT_STARTS, SUBJECT_ENDS
+from bertchunker.tagging.parts_of_speech import ARTICLES, OBJECT_STARTS, SUBJECT_ENDS
 from bertchunker.tagging.tokens import tokenise
 
 PASSAGE_LENGTH = 2000

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from bertchunker import Chunker, ZeroScorer
-from bertchunker.wordpiece import BUILT_IN_FOLDER
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 from promises import Favouring, check_promises, texts_of
 
 

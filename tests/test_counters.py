@@ -9,8 +9,8 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
-from bertchunker.counters import plain_copy
-from bertchunker.wordpiece import built_in_wordpiece
+from bertchunker.text.counters import plain_copy
+from bertchunker.text.wordpiece import built_in_wordpiece
 from conftest import MINILM
 from promises import check_promises
 

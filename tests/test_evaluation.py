@@ -10,7 +10,6 @@ from sklearn.metrics import average_precision_score
 
 from bertchunker import Chunker
 from bertchunker.cli import main
-from bertchunker.corpus import Article, Block
 from bertchunker.evaluation import (
     BM25,
     Embedder,
@@ -28,6 +27,7 @@ from bertchunker.evaluation import (
 )
 from bertchunker.evaluation.boundaries import average_precision, calibration_error, window_errors
 from bertchunker.evaluation.splitters import build_index
+from bertchunker.reading.corpus import Article, Block
 from conftest import ROOT
 from promises import Favouring
 

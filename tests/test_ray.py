@@ -14,7 +14,7 @@ from pyarrow import parquet
 
 from bertchunker import Chunker, Tagger
 from bertchunker.cli import main
-from bertchunker.cli.cluster import ray_session
+from bertchunker.cli.on_ray import ray_session
 
 
 @pytest.fixture

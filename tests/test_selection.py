@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bertchunker import selection
-from bertchunker.scoring.windows import score_in_windows
+from bertchunker.chunking import selection
+from bertchunker.networks.windows import score_in_windows
 
 SEGMENTS = st.lists(
     st.tuples(st.integers(0, 12), st.integers(0, 2), st.floats(-9, 3)), min_size=1, max_size=9

@@ -17,7 +17,8 @@ def cuts(text):
         for chunk in Chunker(size).split(text):
             body = " ".join(chunk.text.split())
             shown = body if len(body) < 64 else f"{body[:30]} … {body[-30:]}"
-            yield f"  {chunk.start}-{chunk.end} ({chunk.size}) [{' > '.join(chunk.headings)}] {shown}"
+            path = " > ".join(chunk.headings)
+            yield f"  {chunk.start}-{chunk.end} ({chunk.size}) [{path}] {shown}"
 
 
 def tags(text):

@@ -9,7 +9,7 @@ import pytest
 from llama_index.core import Document
 
 from bertchunker import ChunkClassifier, Chunker, Tagger, TermExtractor
-from bertchunker.wordpiece import BUILT_IN_FOLDER
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 from conftest import ROOT
 from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser
 

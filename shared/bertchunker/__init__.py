@@ -1,13 +1,13 @@
 """Cuts documents into retrieval chunks where the topic changes, and tags them."""
 
-from bertchunker.chunker import Chunker
-from bertchunker.document import Document
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.learned.classifier import ChunkClassifier
 from bertchunker.learned.extractor import TermExtractor
 from bertchunker.records import Boundary, Chunk, Keyword, Tags, Term
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer
 from bertchunker.tagging.tagger import Tagger
+from bertchunker.text.document import Document
 
 __all__ = [
     "Boundary",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from bertchunker.chunker import Chunker
-from bertchunker.cutting import UNLIMITED
+from bertchunker.chunking.chunker import Chunker
+from bertchunker.chunking.cutting import UNLIMITED
 from bertchunker.records import Chunk
 from bertchunker.tagging.tagger import Tagger
 

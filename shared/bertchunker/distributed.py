@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from bertchunker.checks import check_count
-from bertchunker.chunker import Chunker
-from bertchunker.extras import require
-from bertchunker.rows import CHUNK_FIELDS, TAG_FIELDS, Source, chunk_rows, passed_names
-from bertchunker.tagging.batches import TITLE_KEYS
+from bertchunker.chunking.chunker import Chunker
+from bertchunker.integration.batches import TITLE_KEYS
+from bertchunker.integration.rows import CHUNK_FIELDS, TAG_FIELDS, Source, chunk_rows, passed_names
+from bertchunker.support.checks import check_count
+from bertchunker.support.extras import require
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
 require("ray", "ray", "pyarrow")

@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from bertchunker import evaluation
-from bertchunker.chunker import Chunker
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.options import (
     Commands,
     add_chunker_flags,
@@ -26,8 +26,8 @@ from bertchunker.evaluation.boundaries import DEFAULT_THRESHOLD
 from bertchunker.evaluation.retrieval import METRICS
 from bertchunker.evaluation.retrievers import Retriever
 from bertchunker.evaluation.sweeps import SplitterFactory
-from bertchunker.extras import require
 from bertchunker.scoring.protocol import ZeroScorer
+from bertchunker.support.extras import require
 
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "no-model": {"model": ZeroScorer()},

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from bertchunker.reading import files_under, is_jsonl, open_bytes, read_rows, read_text
-from bertchunker.rows import Source
+from bertchunker.integration.rows import Source
+from bertchunker.reading.decoding import files_under, is_jsonl, open_bytes, read_rows, read_text
 
 STANDARD_INPUT = "-"
 

@@ -5,9 +5,9 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from bertchunker.chunker import Chunker
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.learned.base import LearnedTagger
-from bertchunker.learned.loading import load_tagger
+from bertchunker.learned.folders import load_tagger
 from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"

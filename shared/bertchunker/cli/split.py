@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from bertchunker.chunker import Chunker
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.options import (
     Commands,
     add_chunker_flags,
@@ -18,9 +18,9 @@ from bertchunker.cli.options import (
     make_tagger,
 )
 from bertchunker.cli.output import json_line
-from bertchunker.rows import Source, chunk_rows, passed_fields
+from bertchunker.integration.rows import Source, chunk_rows, passed_fields
+from bertchunker.support.workers import available_cores
 from bertchunker.tagging.tagger import TagsChunks
-from bertchunker.workers import available_cores
 
 
 def register(commands: Commands) -> None:
@@ -49,7 +49,7 @@ def _run(options: argparse.Namespace) -> int:
     is_implied = options.ray or options.tagger or options.method
     tagger = make_tagger(options) if options.tags or (options.tags is None and is_implied) else None
     if options.ray:
-        from bertchunker.cli.cluster import split_on_ray
+        from bertchunker.cli.on_ray import split_on_ray
 
         return split_on_ray(options, chunker, tagger)
     from bertchunker.cli.streaming import run_over_inputs

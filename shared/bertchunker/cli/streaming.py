@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 from bertchunker.cli.inputs import check_output, find_inputs, read_sources
 from bertchunker.cli.output import report
-from bertchunker.files import whole_file
-from bertchunker.rows import Source
-from bertchunker.workers import batched
+from bertchunker.integration.rows import Source
+from bertchunker.support.files import whole_file
+from bertchunker.support.workers import batched
 
 # From documents, and how many threads it may use, to their lines of JSON.
 Work: TypeAlias = Callable[[list[Source], int], Iterable[bytes]]

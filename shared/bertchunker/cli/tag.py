@@ -15,8 +15,8 @@ from bertchunker.cli.options import (
     make_tagger,
 )
 from bertchunker.cli.output import json_line
-from bertchunker.rows import Source, passed_fields
-from bertchunker.workers import available_cores
+from bertchunker.integration.rows import Source, passed_fields
+from bertchunker.support.workers import available_cores
 
 
 def register(commands: Commands) -> None:

@@ -7,8 +7,7 @@ from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
 
-from bertchunker.checks import check_text
-from bertchunker.chunker import Chunker
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.options import (
     Commands,
     add_chunker_flags,
@@ -19,11 +18,12 @@ from bertchunker.cli.options import (
     chunker_settings,
     make_tagger,
 )
-from bertchunker.files import whole_file
-from bertchunker.tagging.batches import title_of
+from bertchunker.cli.page import render_page
+from bertchunker.cli.terminal import terminal_lines
+from bertchunker.integration.batches import title_of
+from bertchunker.support.checks import check_text
+from bertchunker.support.files import whole_file
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
-from bertchunker.viewing.page import render_page
-from bertchunker.viewing.terminal import terminal_lines
 
 
 def register(commands: Commands) -> None:

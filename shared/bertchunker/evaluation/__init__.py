@@ -1,6 +1,5 @@
 """Measuring splitters and models on your own data."""
 
-from bertchunker.corpus import read_articles
 from bertchunker.evaluation.boundaries import BoundaryScores, evaluate_boundaries
 from bertchunker.evaluation.keywords import (
     KeywordScores,
@@ -13,6 +12,7 @@ from bertchunker.evaluation.retrieval import RetrievalScores, evaluate_retrieval
 from bertchunker.evaluation.retrievers import BM25, Embedder
 from bertchunker.evaluation.splitters import WithContext
 from bertchunker.evaluation.sweeps import Trial, match_mean_size, plot_sweep, sweep
+from bertchunker.reading.corpus import read_articles
 
 __all__ = [
     "BM25",

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bertchunker.arrays import Bools, Floats, locate, running_total, sigmoid
-from bertchunker.corpus import Article
-from bertchunker.document import Document
-from bertchunker.rendering import ONE_LINE, Rendering, render
+from bertchunker.reading.corpus import Article
+from bertchunker.reading.rendering import ONE_LINE, Rendering, render
 from bertchunker.scoring.features import find_units
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores
-from bertchunker.workers import available_cores, stream
+from bertchunker.support.arrays import Bools, Floats, locate, running_total, sigmoid
+from bertchunker.support.workers import available_cores, stream
+from bertchunker.text.document import Document
 
 DEFAULT_THRESHOLD = 0.3
 _CALIBRATION_BINS = 10

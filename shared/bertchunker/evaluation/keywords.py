@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import Stemmer
 
-from bertchunker.characters import encodable
-from bertchunker.checks import check_count
-from bertchunker.files import StrPath
-from bertchunker.reading import read_records
+from bertchunker.reading.decoding import read_records
+from bertchunker.support.checks import check_count
+from bertchunker.support.files import StrPath
 from bertchunker.tagging.languages import resolve_language, stems_of
+from bertchunker.text.characters import encodable
 
 
 class KeywordText(NamedTuple):

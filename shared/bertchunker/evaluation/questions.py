@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bertchunker.files import StrPath
-from bertchunker.reading import read_records
+from bertchunker.reading.decoding import read_records
+from bertchunker.support.files import StrPath
 
 
 class Question(NamedTuple):

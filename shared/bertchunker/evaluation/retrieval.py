@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.checks import check_count
 from bertchunker.evaluation.questions import Question, QuestionSet
 from bertchunker.evaluation.retrievers import BM25, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.checks import check_count
 
 BUDGETS = 250, 500, 1000, 2000
 METRICS = "budget_recall", "recall", "precision", "precision_omega", "iou", "split_evidence"

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 import numpy as np
 import scipy  # Its parts load on first use.
 
-from bertchunker.arrays import Floats, running_total
-from bertchunker.characters import encodable
-from bertchunker.extras import require
+from bertchunker.networks.sentence_encoder import MINILM, load_sentence_encoder
+from bertchunker.support.arrays import Floats, running_total
+from bertchunker.text.characters import encodable
 
 _TERM = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
@@ -60,13 +60,8 @@ class Embedder:
     `encode_document`.
     """
 
-    def __init__(self, model: Any = "sentence-transformers/all-MiniLM-L6-v2") -> None:
-        if isinstance(model, str):
-            require("torch", "sentence_transformers")
-            from sentence_transformers import SentenceTransformer
-
-            model = SentenceTransformer(model, model_kwargs={"use_safetensors": True})
-        self._model = model
+    def __init__(self, model: Any = MINILM) -> None:
+        self._model = load_sentence_encoder(model) if isinstance(model, str) else model
         self._vectors: dict[str, dict[str, Floats]] = {"encode_query": {}, "encode_document": {}}
 
     def score(self, chunks: Sequence[str], questions: Sequence[str]) -> Iterator[Floats]:

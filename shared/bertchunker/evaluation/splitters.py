@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bertchunker.arrays import Ints
-from bertchunker.chunker import Chunker
+from bertchunker.chunking.chunker import Chunker
 from bertchunker.contextual import split_with_context
-from bertchunker.counters import as_counter
+from bertchunker.support.arrays import Ints
+from bertchunker.text.counters import as_counter
 
 # A `Chunker`, `WithContext`, an object with `split_text`, or a function from a text to its chunks.
 Splitter: TypeAlias = Any

@@ -7,8 +7,8 @@ from bertchunker.evaluation.questions import QuestionSet
 from bertchunker.evaluation.retrieval import RetrievalScores, score_index
 from bertchunker.evaluation.retrievers import BM25, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
-from bertchunker.extras import require
-from bertchunker.files import StrPath
+from bertchunker.support.extras import require
+from bertchunker.support.files import StrPath
 
 SplitterFactory: TypeAlias = Callable[[int], Splitter]
 

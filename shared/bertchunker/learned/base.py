@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
-from bertchunker.checks import check_texts
-from bertchunker.files import StrPath, check_vacant, whole_folder
-from bertchunker.fingerprints import short_hash
 from bertchunker.records import Chunk, Keyword, Tags
+from bertchunker.support.checks import check_texts
+from bertchunker.support.files import StrPath, check_vacant, whole_folder
+from bertchunker.support.fingerprints import short_hash
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH, Tagger, chunk_texts
 
 FORMAT_VERSION = 1

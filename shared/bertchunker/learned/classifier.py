@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from bertchunker.checks import check_count, check_texts
-from bertchunker.extras import require
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.settings import ClassifierSettings
 from bertchunker.records import Keyword
+from bertchunker.support.checks import check_count, check_texts
+from bertchunker.support.extras import require
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class ChunkClassifier(LearnedTagger):
         validation: tuple[Iterable[str], Iterable[str | int]] | None = None,
     ) -> Self:
         """Learn from a label per text. With `validation`, its most accurate epoch is kept."""
-        from bertchunker.training.categories import fit_categories
+        from bertchunker.learned.category_fitting import fit_categories
 
         training = _pairs(texts, labels)
         classes = sorted({label for _, label in training}, key=str)

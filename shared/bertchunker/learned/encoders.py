@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from transformers import AutoModelForTokenClassification
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.fingerprints import hash_arrays
-from bertchunker.networks import choose_device, load_network, load_tokenizer, token_logits
+from bertchunker.networks.hub import choose_device, load_network, load_tokenizer, token_logits
 from bertchunker.scoring.conventions import Convention
-from bertchunker.scoring.tokens import TokenReader
+from bertchunker.scoring.token_scorer import TokenReader
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.fingerprints import hash_arrays
 
 _WINDOWS = Convention(256, 24, padded=False)
 _WINDOWS_PER_BATCH = 8

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bertchunker.arrays import Bools, Floats
 from bertchunker.learned.settings import RogerSettings
-from bertchunker.workers import available_cores, stream
+from bertchunker.support.arrays import Bools, Floats
+from bertchunker.support.workers import available_cores, stream
 
 _QUANTILES = np.linspace(0, 1, 1001)
 _LEAST_GAIN = 1e-4

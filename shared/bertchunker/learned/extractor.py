@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
-from bertchunker.checks import check_count, check_texts
-from bertchunker.extras import require
-from bertchunker.fingerprints import short_hash
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.grammar import Mention, Role
 from bertchunker.learned.labels import Examples, Glossary, Labels, normal, read_labels, trimmed
 from bertchunker.learned.roger import Roger
-from bertchunker.learned.settings import RogerSettings, Settings, SpanSettings
+from bertchunker.learned.settings import RogerSettings, SpanSettings
+from bertchunker.networks.tuning import Settings
 from bertchunker.records import Keyword, Term
+from bertchunker.support.checks import check_count, check_texts
+from bertchunker.support.extras import require
+from bertchunker.support.fingerprints import short_hash
 from bertchunker.tagging.candidates import Passage
 from bertchunker.tagging.languages import detect_language, document_language, resolve_language
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from bertchunker.arrays import Floats
+from bertchunker.support.arrays import Floats
 
 Role: TypeAlias = str | None
 Orders: TypeAlias = Sequence[Sequence[str | Sequence[str]]]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # Its parts load on first use.
 
-from bertchunker.arrays import Floats, Ints, running_total
+from bertchunker.support.arrays import Floats, Ints, running_total
 from bertchunker.tagging.background import background
 from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.grammar import NOUN, OUTSIDE
+from bertchunker.tagging.parts_of_speech import NOUN, OUTSIDE
 
 MEASURES = (
     "mutual information",

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bertchunker.arrays import Bools, Floats
-from bertchunker.fingerprints import hash_arrays, short_hash
 from bertchunker.learned.evolution import Ranking, evolve
 from bertchunker.learned.grammar import Mention
 from bertchunker.learned.labels import Examples, is_stop_word, normal
 from bertchunker.learned.ngrams import Counts, Ngrams, association, find_ngrams, shapes
 from bertchunker.learned.settings import RogerSettings
+from bertchunker.support.arrays import Bools, Floats
+from bertchunker.support.fingerprints import hash_arrays, short_hash
 from bertchunker.tagging.candidates import Passage
 
 _FILE = "roger.npz"

@@ -1,42 +1,14 @@
 """The `tokens` method: an encoder labels each word, and a grammar decodes the labels."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from scipy.special import log_softmax
-
-from bertchunker.arrays import Floats, Ints
 from bertchunker.learned.encoders import Encoders
 from bertchunker.learned.grammar import Grammar, Mention, Role
-from bertchunker.learned.labels import BLANK_LINE, Examples
+from bertchunker.learned.labels import Examples
 from bertchunker.learned.settings import SpanSettings
+from bertchunker.learned.span_decoding import decode, word_logits
 from bertchunker.tagging.candidates import Passage
-
-
-def read_words(encoders: Encoders, passage: Passage) -> tuple[Ints, Ints]:
-    """Return a passage's ids, and the index of each word's first."""
-    return encoders.reader.read(passage.text, np.array(passage.tokens.starts, np.int64))
-
-
-def word_logits(encoders: Encoders, passages: list[Passage]) -> Iterator[Floats]:
-    """Yield a row of logits for each word. No span goes on over a blank line."""
-    readings = [read_words(encoders, passage) for passage in passages]
-    found = encoders.logits([ids for ids, _ in readings])
-    for passage, (_, words), logits in zip(passages, readings, found, strict=True):
-        rows = logits[words]
-        breaks = [blank.start() for blank in BLANK_LINE.finditer(passage.text)]
-        openers = np.searchsorted(passage.tokens.starts, breaks)
-        openers = openers[openers < len(rows)]
-        rows[openers, 1::2] = np.logaddexp(rows[openers, 1::2], rows[openers, 2::2])
-        rows[openers, 2::2] = -np.inf
-        yield rows
-
-
-def decode(grammar: Grammar, logits: Floats, eagerness: float) -> list[Mention]:
-    """Return the best valid spans, with `eagerness` taken off the logit of being outside any."""
-    return grammar.decode(log_softmax(logits - eagerness * np.eye(logits.shape[1])[0], axis=1))
 
 
 class SpanTagger:
@@ -51,7 +23,7 @@ class SpanTagger:
 
     def fit(self, training: Examples, validation: Examples | None) -> str:
         """Fine-tune the encoders."""
-        from bertchunker.training.spans import fit_spans
+        from bertchunker.learned.span_fitting import fit_spans
 
         self._encoders, self._roles, self._eagerness = fit_spans(
             training, validation, self.settings

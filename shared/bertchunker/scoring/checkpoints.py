@@ -9,9 +9,7 @@ import torch
 from transformers import AutoConfig, AutoModelForTokenClassification
 from transformers.utils.hub import cached_file
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.fingerprints import hash_files
-from bertchunker.networks import (
+from bertchunker.networks.hub import (
     choose_device,
     hub_errors,
     load_network,
@@ -20,7 +18,9 @@ from bertchunker.networks import (
 )
 from bertchunker.scoring.conventions import Checkpoint
 from bertchunker.scoring.conversion import CALIBRATION_TEXT, load_converted
-from bertchunker.scoring.tokens import TokenReader, TokenScorer
+from bertchunker.scoring.token_scorer import TokenReader, TokenScorer
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.fingerprints import hash_files
 
 _GPU_WINDOWS_PER_BATCH = 64
 

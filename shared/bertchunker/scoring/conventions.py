@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
-from bertchunker.checks import check_count
+from bertchunker.support.checks import check_count
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import onnx
 import torch
 from transformers import AttentionInterface
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.scoring.export import to_onnx
-from bertchunker.scoring.runtime import load_runtime, open_session
+from bertchunker.networks.export import to_onnx
+from bertchunker.networks.runtime import load_runtime, open_session
+from bertchunker.support.arrays import Floats, Ints
 
 _CONVERSION_VERSION = 1
 _LEAST_CORRELATION = 0.99

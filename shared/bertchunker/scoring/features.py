@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bertchunker.arrays import Floats, Ints, locate, ranges, running_total
-from bertchunker.document import Document
-from bertchunker.units.kinds import DEPTHS, Kind
-from bertchunker.units.words import DIGIT, UPPER
-from bertchunker.wordpiece import built_in_wordpiece
+from bertchunker.support.arrays import Floats, Ints, locate, ranges, running_total
+from bertchunker.text.document import Document
+from bertchunker.text.kinds import DEPTHS, Kind
+from bertchunker.text.wordpiece import built_in_wordpiece
+from bertchunker.text.words import DIGIT, UPPER
 
 STEM_ROWS = 16384
 CUE_COUNT = 4

@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
-from bertchunker.extras import require
-from bertchunker.files import StrPath
 from bertchunker.scoring.conventions import Checkpoint
+from bertchunker.scoring.model_folder import FORMAT_VERSION, SETTINGS_FILE, load_sentence_model
 from bertchunker.scoring.protocol import Ensemble, Scorer
-from bertchunker.scoring.sentence import FORMAT_VERSION, SETTINGS_FILE, load_sentence_model
-from bertchunker.wordpiece import BUILT_IN_FOLDER
+from bertchunker.support.extras import require
+from bertchunker.support.files import StrPath
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 
 OneModel: TypeAlias = StrPath | Checkpoint | Scorer | None
 ModelLike: TypeAlias = OneModel | Sequence[OneModel]

@@ -6,9 +6,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from bertchunker.arrays import Floats
-from bertchunker.document import Document
-from bertchunker.fingerprints import describe_callable
+from bertchunker.support.arrays import Floats
+from bertchunker.support.fingerprints import describe_callable
+from bertchunker.text.document import Document
 
 
 @runtime_checkable

@@ -1,56 +1,22 @@
 """The sentence-level BERT in use: features in NumPy, pooling in SciPy, the encoder in ONNX."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 import numpy as np
 import scipy  # Its parts load on first use.
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.document import Document
-from bertchunker.fingerprints import hash_files
+from bertchunker.networks.windows import Window, score_in_windows
 from bertchunker.scoring.features import CHAIN_REACH, CUE_COUNT, FeatureReader
-from bertchunker.scoring.runtime import open_session
-from bertchunker.scoring.windows import Window, score_in_windows
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.text.document import Document
 
-FORMAT_VERSION = 1
-SETTINGS_FILE, ENCODER_FILE, TABLE_FILE = "bertchunker.json", "encoder.onnx", "embeddings.npz"
 INPUT_NAMES = "vectors", "measures", "kinds"
 
 _WINDOWS_PER_TASK = 12
 _WINDOWS_PER_RUN = 4  # More would not fit the processor's cache.
-
-
-def read_shape(folder: Path) -> dict[str, int]:
-    """Return the sizes of the network in a model folder."""
-    settings = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
-    if settings.get("format_version") != FORMAT_VERSION:
-        raise ValueError(
-            f"its format version is {settings.get('format_version')}, and this release reads "
-            f"version {FORMAT_VERSION}; upgrade bertchunker"
-        )
-    return dict(settings["shape"])
-
-
-def read_table(folder: Path) -> tuple[Floats, Ints]:
-    """Return the embedding table of a model folder, and the rarity of each row."""
-    with np.load(folder / TABLE_FILE, allow_pickle=False) as arrays:
-        return arrays["rows"] * arrays["scales"][:, None], arrays["rarities"]
-
-
-def load_sentence_model(folder: Path) -> "SentenceScorer":
-    """Load a model folder."""
-    try:
-        shape, (table, rarities) = read_shape(folder), read_table(folder)
-        session = open_session(folder / ENCODER_FILE)
-    except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise ValueError(f"cannot load the model in {folder}: {error}") from error
-    fingerprint = hash_files(folder / name for name in (SETTINGS_FILE, ENCODER_FILE, TABLE_FILE))
-    return SentenceScorer(shape, table, rarities, lambda x: session.run(None, x)[0], fingerprint)
 
 
 class SentenceScorer:

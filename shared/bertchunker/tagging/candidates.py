@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bertchunker.characters import encodable
-from bertchunker.tagging.grammar import NOUN, OUTSIDE, find_roles
+from bertchunker.tagging.parts_of_speech import NOUN, OUTSIDE, find_roles
 from bertchunker.tagging.tokens import Tokens, tokenise
+from bertchunker.text.characters import encodable
 
 Stems = tuple[str, ...]
 

@@ -1,27 +1,20 @@
 """Context: a few terms that say what a chunk is about, from outside the chunk."""
 
-import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from heapq import nlargest
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bertchunker.arrays import running_total
-from bertchunker.characters import encodable
-from bertchunker.checks import check_text
-from bertchunker.counters import as_counter
-from bertchunker.document import Document
-from bertchunker.headings import heading_paths, may_open_with_heading
 from bertchunker.records import Chunk
-from bertchunker.tagging.background import background
-from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.grammar import OUTSIDE
-from bertchunker.units.markup import read_markup
-from bertchunker.wordpiece import built_in_wordpiece
+from bertchunker.support.arrays import running_total
+from bertchunker.support.checks import check_text
+from bertchunker.tagging.salience import SalientWords
+from bertchunker.text.characters import encodable
+from bertchunker.text.counters import as_counter
+from bertchunker.text.document import Document
+from bertchunker.text.headings import heading_paths, may_open_with_heading
+from bertchunker.text.markup import read_markup
+from bertchunker.text.wordpiece import built_in_wordpiece
 
 CONTEXT_SIZE = 32  # by the built-in counter, once joined with commas
 
@@ -29,41 +22,11 @@ CONTEXT_SIZE = 32  # by the built-in counter, once joined with commas
 _TITLE_SIZE = 6  # A longer title or heading gives only its most salient words.
 _TITLE_WORDS = 3
 _HEADER_SIZE = 16
-_NEIGHBOUR_TERMS = 5
-_TERMS_PER_CHUNK = 16
-_REACH = 8
-_DECAY = 0.7
 _TITLE_LINE = re.compile(r"\s*+([^\W\d][^\r\n|]{0,240}+)(?<![.!?:,;。])(?:\r\n|\r(?!\n)|\n){2}")
 
 
-class Terms(NamedTuple):
-    """All of a chunk's stems, and the weight and spelling of the most salient."""
-
-    stems: frozenset[str]
-    salient: dict[str, tuple[float, str]]
-
-
-def salient_terms(passage: Passage) -> Terms:
-    """Weigh a chunk's words by their uses in it and their rarity in general."""
-    tokens, statistics = passage.tokens, background(passage.language)
-    kept = [index for index, role in enumerate(passage.roles) if role != OUTSIDE]
-    firsts = {tokens.stems[index]: index for index in reversed(kept)}
-    weights = {}
-    for stem, uses in Counter(tokens.stems[index] for index in kept).items():
-        rarity, burstiness = statistics.salience(stem)
-        weights[stem] = (1 + math.log(uses)) * rarity * (20 + burstiness)
-    salient = {
-        stem: (weights[stem], passage.spell(firsts[stem], firsts[stem] + 1))
-        for stem in nlargest(_TERMS_PER_CHUNK, weights, key=weights.__getitem__)
-    }
-    return Terms(frozenset(weights), salient)
-
-
 def find_context(
-    chunks: Sequence[Chunk | str],
-    terms: Sequence[Terms],
-    title: str | None,
-    read: Callable[[str], Passage],
+    chunks: Sequence[Chunk | str], title: str | None, words: SalientWords
 ) -> list[list[str]]:
     """Give each chunk its title, headings, table header and neighbours' terms, while they fit."""
     if not chunks:
@@ -73,27 +36,18 @@ def find_context(
         title = found[1] if (found := _TITLE_LINE.match(texts[0])) else ""
     check_text(title)
 
-    @lru_cache(maxsize=64)
-    def words_of(label: str, size: int) -> list[tuple[str | None, str]]:
-        """Return a label whole, or else its salient words, each with its stem."""
-        label = " ".join(encodable(label[:1000]).split())
-        passage = read(label)
-        if not passage.has_stop_phrase and _size(label) <= size:
-            return [(None, label)]
-        return [(stem, word) for stem, (_, word) in salient_terms(passage).salient.items()]
-
     offers = []
     for index, (path, header) in enumerate(
         zip(_paths(chunks, texts), _headers(texts), strict=True)
     ):
-        own, offer = terms[index].stems if terms else frozenset(), []
+        offer: list[str] = []
         # The outermost heading is often the title, and the innermost says the most.
         for label in filter(None, dict.fromkeys([title, *path[:1], header, *path[:0:-1]])):
             size, most = (_HEADER_SIZE,) * 2 if label == header else (_TITLE_SIZE, _TITLE_WORDS)
-            offer += [word for stem, word in words_of(label, size) if word and stem not in own][
-                :most
-            ]
-        offers.append([*offer, *(_neighbour_terms(terms, index) if terms else ())])
+            label = " ".join(encodable(label[:1000]).split())
+            is_whole = not words.is_banned(label) and _size(label) <= size
+            offer += filter(None, [label] if is_whole else words.of_label(label, index)[:most])
+        offers.append([*offer, *words.around(index)])
 
     if not any(offers):
         return offers
@@ -150,18 +104,3 @@ def _headers(texts: list[str]) -> Iterator[str]:
             header = ""
         elif first or not header or first + 1 in rules:
             header = ", ".join(filter(None, (cell.strip(" *") for cell in lines[first].split("|"))))
-
-
-def _neighbour_terms(terms: Sequence[Terms], index: int) -> list[str]:
-    weights: dict[str, float] = defaultdict(float)
-    spellings = {}
-    own = terms[index].stems
-    for other in range(max(0, index - _REACH), min(len(terms), index + _REACH + 1)):
-        nearness = _DECAY ** abs(other - index)
-        for stem, (weight, spelling) in terms[other].salient.items():
-            if stem not in own:
-                weights[stem] += nearness * weight
-                spellings[stem] = spelling
-    return [
-        spellings[stem] for stem in nlargest(_NEIGHBOUR_TERMS, weights, key=weights.__getitem__)
-    ]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from bertchunker.arrays import Floats
+from bertchunker.support.arrays import Floats
 from bertchunker.tagging.candidates import Candidate, Passage
 
 _WORDS_PER_REGION = 250

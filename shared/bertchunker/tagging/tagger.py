@@ -10,14 +10,15 @@ from importlib import import_module
 from itertools import islice
 from typing import Literal, Protocol, runtime_checkable
 
-from bertchunker.checks import check_count, check_text
-from bertchunker.extras import require
 from bertchunker.records import Chunk, Keyword, Tags
+from bertchunker.support.checks import check_count, check_text
+from bertchunker.support.extras import require
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Candidate, Passage
-from bertchunker.tagging.context import find_context, salient_terms
+from bertchunker.tagging.context import find_context
 from bertchunker.tagging.languages import detect_language, document_language, resolve_language
 from bertchunker.tagging.ranking import by_score, farthest_apart
+from bertchunker.tagging.salience import SalientWords, salient_terms
 from bertchunker.tagging.tokens import tokenise
 
 MAX_TAGGED_LENGTH = 10_000_000
@@ -110,7 +111,8 @@ class Tagger:
 
         found = self._keywords(passages(), count) if count else ([] for _ in passages())
         keywords = [[keyword.text for keyword in each] for each in found]
-        contexts = find_context(chunks, terms, title, partial(self._read, language=language))
+        words = SalientWords(terms, partial(self._read, language=language))
+        contexts = find_context(chunks, title, words)
         return list(map(Tags, keywords, contexts))
 
     def _read(self, text: str, language: str | None = None) -> Passage:

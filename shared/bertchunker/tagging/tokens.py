@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import regex
 
-from bertchunker.characters import encodable
 from bertchunker.tagging.background import REMEMBERED_WORDS
 from bertchunker.tagging.languages import stems_of, stop_list
+from bertchunker.text.characters import encodable
 
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}ー]]"
 _TOKEN = regex.compile(

@@ -8,11 +8,9 @@ from typing import Any, Protocol
 import torch
 from torch.nn import functional
 
-from bertchunker.arrays import Floats
 from bertchunker.scoring.protocol import Scorer
+from bertchunker.support.arrays import Floats
 from bertchunker.training.examples import Example
-
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Architecture(Protocol):

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bertchunker.arrays import Floats, locate, sigmoid
-from bertchunker.corpus import Article
-from bertchunker.document import Document
-from bertchunker.rendering import ONE_LINE, Rendering, render
+from bertchunker.networks.word_edits import edit_words
+from bertchunker.reading.corpus import Article
+from bertchunker.reading.rendering import ONE_LINE, Rendering, render
 from bertchunker.scoring.protocol import Scorer, checked_scores
-from bertchunker.training.augmentation import drop_passages, edit_words, random_style, stitch
+from bertchunker.support.arrays import Floats, locate, sigmoid
+from bertchunker.text.document import Document
+from bertchunker.training.augmentation import drop_passages, random_style, stitch
 from bertchunker.training.recipe import Recipe
 
 _LEAST_PARAGRAPHS = 3

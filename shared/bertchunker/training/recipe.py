@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from bertchunker.checks import check_count, check_positive
+from bertchunker.support.checks import check_count, check_positive
 
 
 @dataclass(frozen=True, kw_only=True)

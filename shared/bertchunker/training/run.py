@@ -11,16 +11,16 @@ from random import Random
 
 import torch
 
-from bertchunker.corpus import Article, hold_out, read_articles
 from bertchunker.evaluation.boundaries import ranking_quality
-from bertchunker.files import StrPath, check_vacant, whole_folder
-from bertchunker.rendering import ONE_LINE, render
+from bertchunker.networks.loop import Loop, variation
+from bertchunker.networks.word_edits import find_synonyms
+from bertchunker.reading.corpus import Article, hold_out, read_articles
+from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.scoring.loading import ENSEMBLE_FILE, load_scorer
-from bertchunker.scoring.sentence import FORMAT_VERSION
+from bertchunker.scoring.model_folder import FORMAT_VERSION
+from bertchunker.support.files import StrPath, check_vacant, whole_folder
 from bertchunker.training.architecture import Architecture
-from bertchunker.training.augmentation import find_synonyms
 from bertchunker.training.examples import epoch_examples
-from bertchunker.training.loop import Loop, variation
 from bertchunker.training.recipe import Recipe
 from bertchunker.training.sentence_model import SentenceModel
 from bertchunker.training.token_model import TokenModel

@@ -14,12 +14,11 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
-from bertchunker.arrays import Floats, Ints, locate, running_total
-from bertchunker.corpus import Article
-from bertchunker.document import Document
-from bertchunker.rendering import ONE_LINE, render
-from bertchunker.scoring import sentence
-from bertchunker.scoring.export import to_onnx
+from bertchunker.networks.export import to_onnx
+from bertchunker.networks.sentence_encoder import MINILM
+from bertchunker.reading.corpus import Article
+from bertchunker.reading.rendering import ONE_LINE, render
+from bertchunker.scoring import model_folder, sentence
 from bertchunker.scoring.features import (
     CUE_COUNT,
     MEASURE_COUNT,
@@ -28,11 +27,13 @@ from bertchunker.scoring.features import (
     UnitFeatures,
 )
 from bertchunker.scoring.loading import BUILT_IN
-from bertchunker.training.architecture import MINILM, known_loss
+from bertchunker.support.arrays import Floats, Ints, locate, running_total
+from bertchunker.text.document import Document
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER, built_in_wordpiece
+from bertchunker.training.architecture import known_loss
 from bertchunker.training.examples import Example, blend
 from bertchunker.training.muon import Muon
 from bertchunker.training.sentence_network import SentenceNetwork, Shape
-from bertchunker.wordpiece import BUILT_IN_FOLDER, built_in_wordpiece
 
 _WEIGHTS_FILE = "encoder.npz"  # Only further training reads it.
 _FIRST_REAL_TOKEN = 1996  # Before it come unused entries and single characters.
@@ -139,12 +140,14 @@ class SentenceModel:
     def save(self, folder: Path) -> None:
         """Write the table in int8 and the encoder in ONNX."""
         shape, encoder = self.network.shape, self.network.encoder
-        settings = {"format_version": sentence.FORMAT_VERSION, "shape": asdict(shape)}
-        (folder / sentence.SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n")
+        settings = {"format_version": model_folder.FORMAT_VERSION, "shape": asdict(shape)}
+        (folder / model_folder.SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n")
         table = self.network.table.detach().numpy()
         scales = np.abs(table).max(axis=1).clip(1e-9) / 127
         rows = (table / scales[:, None]).round().astype(np.int8)
-        np.savez(folder / sentence.TABLE_FILE, rows=rows, scales=scales, rarities=self._rarities)
+        np.savez(
+            folder / model_folder.TABLE_FILE, rows=rows, scales=scales, rarities=self._rarities
+        )
         weights = {name: weight.numpy() for name, weight in encoder.state_dict().items()}
         np.savez(folder / _WEIGHTS_FILE, allow_pickle=False, **weights)
         samples = (
@@ -153,7 +156,7 @@ class SentenceModel:
             torch.ones(2, 40, dtype=torch.int64),
         )
         model = to_onnx(encoder, dict(zip(sentence.INPUT_NAMES, samples, strict=True)), (0, 1))
-        (folder / sentence.ENCODER_FILE).write_bytes(model.SerializeToString())
+        (folder / model_folder.ENCODER_FILE).write_bytes(model.SerializeToString())
         shutil.copyfile(BUILT_IN_FOLDER / "tokenizer.json", folder / "tokenizer.json")
 
 
@@ -187,10 +190,10 @@ def _new_network(articles: Sequence[Article]) -> SentenceNetwork:
 
 
 def _load_network(folder: Path) -> SentenceNetwork:
-    if not (folder / sentence.SETTINGS_FILE).is_file():
+    if not (folder / model_folder.SETTINGS_FILE).is_file():
         raise ValueError(f"base must be built-in, scratch or a sentence-level model, not {folder}")
-    shape = Shape(**sentence.read_shape(folder))
-    network = SentenceNetwork(shape, *map(torch.tensor, sentence.read_table(folder)))
+    shape = Shape(**model_folder.read_shape(folder))
+    network = SentenceNetwork(shape, *map(torch.tensor, model_folder.read_table(folder)))
     with np.load(folder / _WEIGHTS_FILE, allow_pickle=False) as weights:
         network.encoder.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
     return network

@@ -9,7 +9,7 @@ from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertLayer
 
 from bertchunker.scoring.features import CUE_COUNT, MEASURE_COUNT
-from bertchunker.units.kinds import Kind
+from bertchunker.text.kinds import Kind
 
 _BAND = 12  # Each unit is told its cosine with this many units on either side.
 _FARTHEST_OFFSET = 16

@@ -8,15 +8,16 @@ from random import Random
 import numpy as np
 import torch
 
-from bertchunker.arrays import Floats, Ints
-from bertchunker.networks import load_tokenizer, padded_logits
+from bertchunker.networks.finetuning import input_vectors, open_classifier
+from bertchunker.networks.hub import load_tokenizer, padded_logits
+from bertchunker.networks.sentence_encoder import MINILM
+from bertchunker.networks.windows import plan_windows
 from bertchunker.scoring.checkpoints import logit_differences
 from bertchunker.scoring.conventions import Convention
-from bertchunker.scoring.tokens import TokenReader, TokenScorer
-from bertchunker.scoring.windows import plan_windows
-from bertchunker.training.architecture import MINILM, known_loss
+from bertchunker.scoring.token_scorer import TokenReader, TokenScorer
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.training.architecture import known_loss
 from bertchunker.training.examples import Example, blend
-from bertchunker.training.finetuning import input_vectors, open_classifier
 
 _WINDOWS_PER_BATCH = 4
 _PRIOR_LOGIT = -5.5  # About one token in 250 starts a section.

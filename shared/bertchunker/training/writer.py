@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 
-from bertchunker.checks import check_texts
-from bertchunker.files import StrPath, check_vacant, whole_folder
-from bertchunker.learned.settings import Tuning
+from bertchunker.networks.finetuning import fine_tune
+from bertchunker.networks.tuning import Tuning
+from bertchunker.support.checks import check_texts
+from bertchunker.support.files import StrPath, check_vacant, whole_folder
 from bertchunker.tagging.neural.generative import DEFAULT_MODEL, PROMPT, TUNED_MARK
 from bertchunker.tagging.neural.models import open_writer
-from bertchunker.training.finetuning import fine_tune
 
 _LEARNING_RATE = 5e-4
 _SPARE_TOKENS = 8

@@ -8,14 +8,14 @@ import numpy as np
 import torch
 from transformers import AutoModel
 
-from bertchunker.arrays import Floats
-from bertchunker.networks import LOCK, choose_device, load_network, load_tokenizer
+from bertchunker.networks.hub import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.records import Chunk
+from bertchunker.support.arrays import Floats
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.grammar import NOUN
 from bertchunker.tagging.neural.encoder import encoder_name
 from bertchunker.tagging.neural.models import Reader
+from bertchunker.tagging.parts_of_speech import NOUN
 
 _WEIGHT = 1.0
 _LINK_WEIGHT = 0.3

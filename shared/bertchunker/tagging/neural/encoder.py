@@ -7,24 +7,23 @@ from itertools import chain
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
-from bertchunker.arrays import Floats
-from bertchunker.networks import LOCK, hub_errors
+from bertchunker.networks.hub import LOCK
+from bertchunker.networks.sentence_encoder import MINILM, load_sentence_encoder
+from bertchunker.support.arrays import Floats
 from bertchunker.tagging.candidates import Passage
 from bertchunker.tagging.neural.models import Reader
 
-_ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def encoder_name(model: str | None, language: str) -> str:
     """Return the given model, or the default for the language."""
-    return model or (_ENGLISH if language == "en" else _MULTILINGUAL)
+    return model or (MINILM if language == "en" else _MULTILINGUAL)
 
 
 @lru_cache(maxsize=2)
 def _load(name: str) -> tuple[SentenceTransformer, Reader]:
-    with hub_errors(name):
-        encoder = SentenceTransformer(name, model_kwargs={"use_safetensors": True})
+    encoder = load_sentence_encoder(name)
     return encoder, Reader(encoder.tokenizer, encoder.max_seq_length or 512)
 
 

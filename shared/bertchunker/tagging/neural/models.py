@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import torch
 from transformers import AutoModelForSeq2SeqLM
 
-from bertchunker.characters import encodable
-from bertchunker.chunker import Chunker
-from bertchunker.networks import LOCK, choose_device, load_network, load_tokenizer
+from bertchunker.chunking.chunker import Chunker
+from bertchunker.networks.hub import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.records import Chunk
 from bertchunker.scoring.protocol import ZeroScorer
 from bertchunker.tagging.candidates import Passage
+from bertchunker.text.characters import encodable
 
 _TEXTS_PER_BATCH = 16
 

@@ -1,0 +1,1 @@
+"""From a document and its scores to its chunks."""

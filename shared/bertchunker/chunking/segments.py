@@ -1,0 +1,102 @@
+"""Segments: the spans between the places where a cut is allowed. Each fits the limit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bertchunker.chunking.ruler import Ruler
+from bertchunker.support.arrays import Bools, Floats, Ints, locate
+from bertchunker.text.document import Document
+from bertchunker.text.graphemes import divide_word
+from bertchunker.text.kinds import DEPTHS, WORD_DEPTH, Kind
+
+_DEEPEST_HEADING_RUN = 6
+_GRAINS_PER_WORD_PART = 4
+
+
+class Segments(NamedTuple):
+    """Spans in order, with only white space between them."""
+
+    starts: Ints
+    ends: Ints
+    sizes: Ints
+
+    def where(self, chosen: Bools | Ints) -> "Segments":
+        """Return the chosen spans."""
+        return Segments(self.starts[chosen], self.ends[chosen], self.sizes[chosen])
+
+    @staticmethod
+    def in_order(parts: "list[Segments]") -> "Segments":
+        """Merge sets of spans."""
+        merged = Segments(*map(np.concatenate, zip(*parts, strict=True)))
+        return merged.where(np.argsort(merged.starts, kind="stable"))
+
+
+def find_segments(
+    document: Document, is_open: Bools, gains: Floats, ruler: Ruler, grain: float
+) -> Segments:
+    """Start from the words marked `is_open`, and divide whatever is too large, level by level.
+
+    Inside a sentence, only the best place in about every `grain` of size is opened.
+    """
+    starts, ends = _spans(document, np.flatnonzero(is_open), len(is_open))
+    done = []
+    while len(starts):
+        segments = Segments(starts, ends, ruler.sizes(starts, ends))
+        is_final = segments.sizes <= ruler.limit
+        parts: list[Ints] = [np.empty((2, 0), np.int64)]
+        for index in np.flatnonzero(~is_final).tolist():
+            start, end = int(starts[index]), int(ends[index])
+            step = (end - start) * grain / segments.sizes[index]
+            divided = _divide(document, gains, start, end, step)
+            if divided.shape[1] > 1:
+                parts.append(divided)
+            else:
+                is_final[index] = True
+                segments.sizes[index] = ruler.exact(*divided)[0]
+        done.append(segments.where(is_final))
+        starts, ends = np.hstack(parts)
+    return Segments.in_order(done)
+
+
+def _spans(document: Document, firsts: Ints, stop: int) -> Ints:
+    lasts = np.append(firsts[1:], stop) - 1
+    return np.array((document.starts[firsts], document.words.ends[lasts]), np.int64)
+
+
+def _divide(document: Document, gains: Floats, start: int, end: int, step: float) -> Ints:
+    low, high = locate(document.starts, np.array([start + 1, end])).tolist()
+    if low == high:
+        return np.array(divide_word(document.text, start, end, int(step * _GRAINS_PER_WORD_PART))).T
+    depths = DEPTHS[document.kinds[low:high]]
+    depth = depths.min()
+    inner = low + np.flatnonzero(depths == depth)
+    if depth >= WORD_DEPTH:
+        buckets = (document.starts[inner] - start) // max(1, int(step))
+        ranked = np.lexsort((gains[inner], buckets))
+        inner = inner[ranked[np.diff(buckets, append=-1) != 0]]
+    return _spans(document, np.append(low - 1, inner), high)
+
+
+def words_at(document: Document, offsets: Ints) -> tuple[Ints, Bools]:
+    """Return the word that holds each offset, and whether it starts there."""
+    words = locate(document.starts, offsets + 1) - 1
+    return words, document.starts[words] == offsets
+
+
+def attach_headings(document: Document, segments: Segments, ruler: Ruler) -> Segments:
+    """Merge each heading with the segment under it, where the two fit the limit."""
+    words, at_word = words_at(document, segments.starts)
+    pending = at_word & (document.kinds[words] == Kind.UNDER_HEADING)
+    for _ in range(_DEEPEST_HEADING_RUN):
+        # In a run of headings, the one nearest the text goes first.
+        bodies = np.flatnonzero(pending & ~np.append(pending[1:], False))
+        if not len(bodies):
+            break
+        pending[bodies] = False
+        sizes = ruler.sizes(segments.starts[bodies - 1], segments.ends[bodies])
+        bodies, sizes = bodies[sizes <= ruler.limit], sizes[sizes <= ruler.limit]
+        segments.ends[bodies - 1], segments.sizes[bodies - 1] = segments.ends[bodies], sizes
+        kept = np.delete(np.arange(len(pending)), bodies)
+        segments, pending = segments.where(kept), pending[kept]
+    return segments

@@ -1,0 +1,1 @@
+"""What the adapters, Ray and the command line share."""

@@ -1,0 +1,1 @@
+"""Loading, running, exporting and training networks, whatever their task."""

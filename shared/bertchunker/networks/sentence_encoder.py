@@ -1,0 +1,20 @@
+"""The one way to load a sentence-transformers model."""
+
+from functools import lru_cache
+from typing import Any
+
+from bertchunker.support.extras import require
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@lru_cache(maxsize=2)
+def load_sentence_encoder(name: str) -> Any:
+    """Return the process's copy of a `SentenceTransformer`, by Hub id or folder."""
+    require("torch", "torch", "sentence_transformers")
+    from sentence_transformers import SentenceTransformer
+
+    from bertchunker.networks.hub import hub_errors
+
+    with hub_errors(name):
+        return SentenceTransformer(name, model_kwargs={"use_safetensors": True})

@@ -1,0 +1,116 @@
+"""Documents with their author's structure, which is the label for training and evaluation."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bertchunker.reading.decoding import files_under, is_jsonl, read_records, read_text
+from bertchunker.support.files import StrPath
+from bertchunker.text.document import Document
+from bertchunker.text.kinds import Kind
+
+_TEXT_SUFFIXES = {".md", ".markdown", ".txt", ".text", ".rst"}
+
+
+class Block(NamedTuple):
+    """A heading, paragraph, turn, list_item, code or table. An empty heading is a bare break."""
+
+    kind: str
+    text: str
+    level: int = 1
+    sentences: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Article:
+    """A document as blocks."""
+
+    id: str
+    blocks: tuple[Block, ...]
+    split: str | None = None
+    genre: str = "unknown"
+    lang: str = "unknown"
+
+    @property
+    def has_sections(self) -> bool:
+        """Whether headings divide the text. If not, its topics may still change unmarked."""
+        return any(
+            before.kind != "heading" and block.kind == "heading"
+            for before, block in pairwise(self.blocks)
+        )
+
+
+def read_articles(paths: StrPath | Iterable[StrPath]) -> list[Article]:
+    """Read corpus JSONL, Markdown and text files, or folders of them.
+
+    A folder that holds JSONL is taken for a corpus, and its other files for notes about it.
+    """
+    articles: list[Article] = []
+    for path in [paths] if isinstance(paths, str | Path) else paths:  # type: ignore[union-attr]
+        files = _find_files(Path(path))
+        for file in [file for file in files if is_jsonl(file)] or files:
+            if is_jsonl(file):
+                articles += read_records(file, _from_record)
+            else:
+                with file.open("rb") as stream:
+                    articles.append(Article(file.name, tuple(_parse(read_text(stream, str(file))))))
+    return [article for article in articles if any(b.text.strip() for b in article.blocks)]
+
+
+def hold_out(articles: list[Article], share: float) -> tuple[list[Article], list[Article]]:
+    """Return the training and validation articles: the `dev` split, or else `share` of them."""
+    kept = [article for article in articles if article.split != "test"]
+    validation = [article for article in kept if article.split == "dev"]
+    if not validation:
+        labelled = [article for article in kept if article.has_sections]
+        labelled.sort(key=lambda article: hashlib.sha256(ascii(article.id).encode()).digest())
+        validation = labelled[: max(1, round(share * len(labelled)))]
+    held = set(map(id, validation))
+    return [article for article in kept if id(article) not in held], validation
+
+
+def _find_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [f for f in files_under(path) if f.suffix.lower() in _TEXT_SUFFIXES or is_jsonl(f)]
+    if not files:
+        raise ValueError(f"{path} holds no Markdown, text or JSONL files")
+    return files
+
+
+def _from_record(record: dict[str, Any]) -> Article:
+    blocks = tuple(
+        Block(
+            block["kind"],
+            block["text"].rstrip(),
+            int(block.get("level") or 1),
+            tuple(block.get("sentences", ())),
+        )
+        for block in record["blocks"]
+    )
+    labels = {key: str(record[key]) for key in ("split", "genre", "lang") if record.get(key)}
+    return Article(str(record["id"]), blocks, **labels)
+
+
+def _parse(text: str) -> Iterator[Block]:
+    document = Document(text)
+    headings = {heading.start: heading for heading in document.headings}
+    firsts = np.flatnonzero((document.kinds >= Kind.LINE) | (document.kinds == Kind.UNDER_HEADING))
+    starts = document.starts[firsts].tolist()
+    for first, (start, end) in zip(firsts, pairwise([*starts, len(text)]), strict=True):
+        body = text[start:end].strip()
+        if heading := headings.get(start):
+            yield Block("heading", heading.title, heading.level)
+        elif body.startswith(("```", "~~~")):
+            yield Block("code", "\n".join(body.splitlines()[1:-1]))
+        elif body.startswith("|"):
+            yield Block("table", body)
+        elif document.kinds[first] == Kind.ITEM:
+            yield Block("list_item", " ".join(body.lstrip("-*+•").split()))
+        else:
+            yield Block("paragraph", " ".join(body.split()))

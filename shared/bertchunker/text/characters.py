@@ -1,0 +1,64 @@
+"""Text as arrays of characters, a block at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from bertchunker.support.arrays import Ints
+from bertchunker.support.workers import spread
+
+_BLOCK_LENGTH = 1 << 17
+_BLOCKS_AT_ONCE = 32
+_BLOCK_END = re.compile(r"[ \n](?=\w)|。(?=[一-鿿])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def code_points(text: str) -> Ints:
+    """Return one number per string index."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which tokenizers refuse, and keep every offset."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def blocks(text: str) -> list[slice]:
+    """Divide a text between words, so that per-character arrays stay small."""
+    edges = [0]
+    while found := _BLOCK_END.search(text, edges[-1] + _BLOCK_LENGTH):
+        edges.append(found.end())
+    return list(map(slice, edges, [*edges[1:], len(text)]))
+
+
+def scan_blocks(scan: Callable[[str, int], Sequence[Ints]], text: str) -> Sequence[Ints]:
+    """Call `scan` on each block with its offset, and join each of the arrays that it returns."""
+    spans = blocks(text)
+    if len(spans) == 1:
+        return scan(text, 0)
+    # Buffers that grow in place take half the memory of joining all the parts at the end.
+    buffers: dict[int, bytearray] = defaultdict(bytearray)
+    for start in range(0, len(spans), _BLOCKS_AT_ONCE):
+        group = spans[start : start + _BLOCKS_AT_ONCE]
+        for arrays in spread(lambda span: scan(text[span], span.start), group):
+            for number, array in enumerate(arrays):
+                buffers[number] += array.data
+    return [np.frombuffer(buffers[number], array.dtype) for number, array in enumerate(arrays)]
+
+
+class CharacterTable:
+    """A number for each character, worked out on first sight: all of Unicode takes seconds."""
+
+    def __init__(self, describe: Callable[[str], int]) -> None:
+        self._describe = describe
+        self._values = np.zeros(0x110000, np.uint16)
+
+    def __getitem__(self, points: Ints) -> Ints:
+        values = self._values.take(points)
+        if not values.all():
+            for point in np.unique(points[values == 0]).tolist():
+                self._values[point] = self._describe(chr(point)) | 0x8000
+            values = self._values.take(points)
+        return values

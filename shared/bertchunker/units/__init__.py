@@ -1,1 +1,0 @@
-"""Where a text may be cut, and what its layout says there."""

@@ -1,1 +1,0 @@
-"""A document's chunks for the eye. Its text is always shown as text."""
