@@ -45,6 +45,7 @@ class BertTextSplitter(TextSplitter):
         *,
         context: bool = False,
         metadata_fields: Collection[str] = (),
+        sections: bool = True,
         min_size: int | None = None,
         tokenizer: TokenizerLike = None,
         model: ModelLike = None,
@@ -65,6 +66,7 @@ class BertTextSplitter(TextSplitter):
         self.chunker = Chunker(
             chunk_size,
             chunk_overlap,
+            sections=sections,
             min_size=min_size,
             tokenizer=tokenizer if length_function is None else length_function,
             model=model,

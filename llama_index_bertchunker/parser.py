@@ -33,6 +33,7 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
 
     chunk_size: int | None = 256
     chunk_overlap: int = 0
+    sections: bool = True
     min_size: int | None = None
     tokenizer: Any = None
     model: Any = None

@@ -169,7 +169,9 @@ def test_every_setting_has_a_flag(capsys):
     with pytest.raises(SystemExit):
         main(["split", "--help"])
     shown = capsys.readouterr().out
-    assert all(f"--{field.name.replace('_', '-')} " in shown for field in fields(Chunker))
+    assert all(
+        re.search(f"--{field.name.replace('_', '-')}[ ,]", shown) for field in fields(Chunker)
+    )
     assert "examples:" in shown
 
 

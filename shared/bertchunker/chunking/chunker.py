@@ -52,6 +52,7 @@ class Chunker:
     chunk_size: int | None = 256
     chunk_overlap: int = 0
     _: KW_ONLY
+    sections: bool = True
     min_size: int | None = None
     tokenizer: TokenizerLike = None
     model: ModelLike = None

@@ -73,6 +73,12 @@ def add_chunker_flags(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each setting but the size."""
     add = parser.add_argument
     add("--chunk-overlap", type=int, default=0, metavar="N", help="the most that neighbours share")
+    add(
+        "--sections",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="start a chunk at each heading and clear change of topic (default: on)",
+    )
     add("--min-size", type=int, metavar="N", help="the least size, where the text allows")
     add("--tokenizer", help="what counts size: a Hub id, tiktoken:NAME, or len for characters")
     add("--threshold", type=float, metavar="P", help="also cut where a new topic is this probable")
