@@ -6,10 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
+
+
+class _Slices(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, where: slice, /) -> Any: ...
+
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Sliceable = TypeVar("Sliceable", bound=_Slices)
 
 _current_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
@@ -17,6 +24,11 @@ _current_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", defaul
 def available_cores() -> int:
     """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_slices(items: Sliceable, size: int) -> Iterator[Sliceable]:
+    """Yield consecutive slices of a list, string or array. All but the last have `size` items."""
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def batched(
