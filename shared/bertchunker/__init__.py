@@ -4,6 +4,7 @@ from bertchunker.chunking.chunker import Chunker
 from bertchunker.learned.classifier import ChunkClassifier
 from bertchunker.learned.extractor import TermExtractor
 from bertchunker.records import Boundary, Chunk, Keyword, Tags, Term
+from bertchunker.retrieval import embed_chunks
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer
 from bertchunker.tagging.tagger import Tagger
@@ -24,4 +25,5 @@ __all__ = [
     "Term",
     "TermExtractor",
     "ZeroScorer",
+    "embed_chunks",
 ]

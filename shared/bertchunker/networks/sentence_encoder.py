@@ -18,3 +18,13 @@ def load_sentence_encoder(name: str) -> Any:
 
     with hub_errors(name):
         return SentenceTransformer(name, model_kwargs={"use_safetensors": True})
+
+
+def encode(model: Any, texts: list[str], prompt: str, as_queries: bool) -> Any:
+    """Return a `SentenceTransformer`'s vectors for queries or for documents."""
+    from bertchunker.networks.hub import LOCK
+
+    # Before version 5, one method served for both.
+    method = getattr(model, "encode_query" if as_queries else "encode_document", model.encode)
+    with LOCK:
+        return method(texts, prompt=prompt, show_progress_bar=False)

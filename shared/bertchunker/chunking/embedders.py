@@ -1,0 +1,164 @@
+"""How much text an embedder reads: its tokenizer, its limit and its prompts."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from bertchunker.chunking.cutting import UNLIMITED
+from bertchunker.networks.sentence_encoder import load_sentence_encoder
+from bertchunker.support.checks import check_count
+from bertchunker.text.counters import TokenizerLike, as_counter
+
+# A sentence-transformers name, folder or object, or the name of an OpenAI embedding model.
+EmbedderLike: TypeAlias = Any
+
+OPENAI_MODELS = "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
+
+_OPENAI_LIMIT = 8191
+_USUAL_SIZE = 256  # Larger chunks retrieve worse, however much the embedder can read.
+# These were trained with prompts that only their model cards state.
+_E5 = re.compile(r"(?<![a-z0-9])e5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
+_PROBES = ["Tokenisers differ: 1,024 naïve CamelCase_words!\n\n  ПРИВЕТ, Straße 世界 🧪"]
+
+
+class EmbedderInput(NamedTuple):
+    """What an embedder reads. `limit` counts its special tokens and its prompt."""
+
+    name: str
+    tokenizer: TokenizerLike
+    limit: int
+    query_prompt: str = ""
+    document_prompt: str = ""
+
+    def check(self, texts: Sequence[str]) -> None:
+        """Raise a `ValueError` if the embedder would truncate one of the texts."""
+        sizes = as_counter(self.tokenizer).count([self.document_prompt + text for text in texts])
+        if len(texts) and sizes.max() > self.limit:
+            raise ValueError(
+                f"{self.name} reads {self.limit} tokens, and would truncate a chunk of "
+                f"{sizes.max()} ({texts[sizes.argmax()][:40]!r}...); cut with "
+                "Chunker.for_embedder or --embedder"
+            )
+
+
+def fit_settings(embedder: EmbedderLike, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return a chunker's `settings` with the embedder's tokenizer and a size that it reads whole.
+
+    Raises:
+        ValueError: `chunk_size` is more than the embedder reads, or a `tokenizer` is given.
+        OSError: The embedder's files cannot be found.
+    """
+    if settings.get("tokenizer") is not None:
+        raise ValueError("an embedder brings its own tokenizer; give one or the other")
+    reads = embedder_input(embedder)
+    counter = as_counter(reads.tokenizer)
+    prompt = int(counter.count([reads.document_prompt])[0]) - counter.special_tokens
+    room = reads.limit - prompt
+    size = settings.get("chunk_size", min(room, _USUAL_SIZE))
+    if size is not None:
+        check_count("chunk_size", size, 1)
+    if size is None or size > room:
+        beside = f" ({reads.limit} less {prompt} for its prompt)" if prompt else ""
+        raise ValueError(
+            f"chunk_size ({size}) is over the {room} tokens that {reads.name} reads{beside}"
+        )
+    return settings | {"chunk_size": size, "tokenizer": reads.tokenizer}
+
+
+def embedder_input(embedder: EmbedderLike) -> EmbedderInput:
+    """Describe an embedder. A name costs a few small files: no weights, and no torch."""
+    if is_sentence_encoder(embedder):
+        return _input_of_model(embedder)
+    if not isinstance(embedder, str | os.PathLike):
+        raise TypeError(
+            "the embedder must be a sentence-transformers name or object, or the name of an "
+            f"OpenAI embedding model, not {type(embedder).__name__}"
+        )
+    name = os.fspath(embedder)
+    if name in OPENAI_MODELS:
+        return EmbedderInput(name, "tiktoken:cl100k_base", _OPENAI_LIMIT)
+    return _input_of_files(name)
+
+
+def is_sentence_encoder(embedder: object) -> bool:
+    """Tell whether this is a `SentenceTransformer`, without importing one."""
+    return hasattr(embedder, "max_seq_length") and hasattr(embedder, "encode")
+
+
+def _input_of_model(model: Any) -> EmbedderInput:
+    name = getattr(model.tokenizer, "name_or_path", "")
+    limit = int(min(model.max_seq_length or UNLIMITED, UNLIMITED))
+    prompts = _prompts(name, model.prompts, model.default_prompt_name)
+    return EmbedderInput(name or "the embedder", _portable(model.tokenizer), limit, *prompts)
+
+
+@lru_cache(maxsize=4)
+def _portable(tokenizer: Any) -> TokenizerLike:
+    """Return a name that counts as the tokenizer does, since only a name can be saved."""
+    from huggingface_hub import try_to_load_from_cache
+
+    counter = as_counter(tokenizer)
+    if name := counter.name:
+        is_at_hand = (
+            Path(name, "tokenizer.json").is_file()
+            if Path(name).is_absolute() or Path(name).is_dir()
+            else isinstance(try_to_load_from_cache(name, "tokenizer.json"), str)
+        )
+        if is_at_hand and as_counter(name).count(_PROBES) == counter.count(_PROBES):
+            return name
+    return tokenizer
+
+
+def _input_of_files(name: str) -> EmbedderInput:
+    if not Path(name).is_dir() and "/" not in name:
+        name = f"sentence-transformers/{name}"  # As that library reads a bare name.
+    module = _read_config(name, "sentence_bert_config.json")
+    limit = module.get("max_seq_length") or min(
+        _read_config(name, "tokenizer_config.json").get("model_max_length", UNLIMITED),
+        _read_config(name, "config.json").get("max_position_embeddings", UNLIMITED),
+    )
+    if limit >= UNLIMITED or module.get("do_lower_case") or not _find(name, "tokenizer.json"):
+        return _input_of_model(load_sentence_encoder(name))  # Its files do not tell it all.
+    config = _read_config(name, "config_sentence_transformers.json")
+    prompts = _prompts(name, config.get("prompts") or {}, config.get("default_prompt_name"))
+    return EmbedderInput(name, name, int(limit), *prompts)
+
+
+def _find(name: str, file: str) -> Path | None:
+    """Return one of a model's files, or `None` if the model is known not to have it."""
+    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return Path(name, file) if Path(name, file).is_file() else None
+    try:
+        if (cached := try_to_load_from_cache(name, file)) is not None:
+            return Path(cached) if isinstance(cached, str) else None
+        return Path(hf_hub_download(name, file))
+    except (OSError, ValueError, errors.EntryNotFoundError) as error:
+        is_unreachable = isinstance(error, errors.LocalEntryNotFoundError)
+        if isinstance(error, errors.EntryNotFoundError) and not is_unreachable:
+            return None
+        raise OSError(
+            f"the embedder {name!r} is not a folder, a model that can be fetched from the Hugging "
+            f"Face Hub, or one of {', '.join(OPENAI_MODELS)}"
+        ) from error
+
+
+def _read_config(name: str, file: str) -> dict[str, Any]:
+    path = _find(name, file)
+    return dict(json.loads(path.read_bytes())) if path else {}
+
+
+def _prompts(name: str, prompts: dict[str, str], default: str | None) -> tuple[str, str]:
+    """Return the prompts for a query and for a document."""
+    if not any(prompts.values()) and _E5.search(name):
+        return "query: ", "passage: "
+    query, document = (
+        next(filter(None, (prompts.get(key or "") for key in keys)), "")
+        for keys in (["query", default], ["document", "passage", "corpus", default])
+    )
+    return query, document

@@ -1,0 +1,109 @@
+"""A chunk's vector, blended with those of its neighbours and of its heading path."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bertchunker.support.arrays import Floats
+from bertchunker.text.characters import encodable
+
+_NEIGHBOURS_WEIGHT = 2.0
+_PATH_WEIGHT = 0.3
+# In bytes of UTF-8, which say about as much in every script, whatever counted the chunks' sizes.
+_REACH = 1000
+
+
+class ChunkLike(Protocol):
+    """All that blending needs of a chunk."""
+
+    @property
+    def text(self) -> str:
+        """What is embedded."""
+
+    @property
+    def headings(self) -> Sequence[str]:
+        """The titles of its sections, outermost first."""
+
+
+class Blend:
+    """Blending in two steps, for a caller who embeds in between, say with `await`.
+
+    Args:
+        documents: Each document's chunks, in reading order. A chunk needs `text` and `headings`.
+
+    Attributes:
+        texts: What to embed: each distinct chunk and heading path, once.
+    """
+
+    def __init__(self, documents: Iterable[Iterable[ChunkLike]]) -> None:
+        self._documents = [
+            [(encodable(chunk.text), encodable(" > ".join(chunk.headings))) for chunk in chunks]
+            for chunks in documents
+        ]
+        pairs = [pair for document in self._documents for pair in document]
+        texts = [text for text, _ in pairs] + [path for _, path in pairs if path]
+        self.texts = list(dict.fromkeys(texts))
+
+    def vectors(self, embedded: ArrayLike) -> list[Floats]:
+        """Blend the vectors of `texts`.
+
+        Args:
+            embedded: A vector for each of `texts`, in order.
+
+        Returns:
+            For each document, a float32 array with a unit vector for each chunk.
+
+        Raises:
+            ValueError: There is not one finite vector for each text.
+        """
+        vectors = unit_vectors(embedded, len(self.texts))
+        known = dict(zip(self.texts, vectors, strict=True))
+        nothing = np.zeros(vectors.shape[1], np.float32)
+        return [
+            _blend(
+                np.array([known[text] for text, _ in pairs]),
+                np.array([known[path] if path else nothing for _, path in pairs]),
+                np.array([len(text.encode()) + 1 for text, _ in pairs], np.float32),
+            )
+            if pairs
+            else vectors[:0]
+            for pairs in self._documents
+        ]
+
+
+def unit_vectors(embedded: ArrayLike, count: int) -> Floats:
+    """Check what an embedder gave for `count` texts, and scale each vector to length 1."""
+    if not count:
+        return np.zeros((0, 0), np.float32)
+    vectors = np.asarray(embedded, np.float32)
+    if vectors.ndim != 2 or len(vectors) != count:
+        raise ValueError(
+            f"the embedder must give a vector for each of {count} texts, not an array of shape "
+            f"{vectors.shape}"
+        )
+    if not np.isfinite(vectors).all():
+        raise ValueError("the embedder gave a vector that is not finite")
+    return _unit(vectors)
+
+
+def _unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return scaled
+
+
+def _blend(own: Floats, paths: Floats, lengths: Floats) -> Floats:
+    return _unit(own + _NEIGHBOURS_WEIGHT * _nearby_mean(own, lengths) + _PATH_WEIGHT * paths)
+
+
+def _nearby_mean(vectors: Floats, lengths: Floats) -> Floats:
+    """Average around each chunk, by length and by exp(-distance), in one pass each way."""
+    decays = np.exp(-(lengths[1:] + lengths[:-1]) / (2 * _REACH))
+    weighted = np.column_stack([vectors * lengths[:, None], lengths])
+    before, after = weighted.copy(), weighted.copy()
+    for index in range(len(decays)):
+        before[index + 1] += decays[index] * before[index]
+        after[-index - 2] += decays[-index - 1] * after[-index - 1]
+    totals = before + after - weighted
+    return totals[:, :-1] / totals[:, -1:]
