@@ -113,39 +113,38 @@ def _portable(tokenizer: Any) -> TokenizerLike:
     return tokenizer
 
 
-def _input_of_files(name: str) -> EmbedderInput:
-    if not Path(name).is_dir() and "/" not in name:
-        name = f"sentence-transformers/{name}"  # As that library reads a bare name.
+def _input_of_files(given: str) -> EmbedderInput:
+    # As that library reads a bare name.
+    name = given if "/" in given or Path(given).is_dir() else f"sentence-transformers/{given}"
+    if not (_find(name, "modules.json") or _find(name, "config.json")):
+        raise OSError(
+            f"the embedder {given!r} is not a model's folder, a model that can be fetched from "
+            f"the Hugging Face Hub, or one of {', '.join(OPENAI_MODELS)}"
+        )
     module = _read_config(name, "sentence_bert_config.json")
     limit = module.get("max_seq_length") or min(
         _read_config(name, "tokenizer_config.json").get("model_max_length", UNLIMITED),
         _read_config(name, "config.json").get("max_position_embeddings", UNLIMITED),
     )
-    if limit >= UNLIMITED or module.get("do_lower_case") or not _find(name, "tokenizer.json"):
-        return _input_of_model(load_sentence_encoder(name))  # Its files do not tell it all.
+    is_plain = module and not module.get("do_lower_case") and _find(name, "tokenizer.json")
+    if not is_plain or limit >= UNLIMITED:  # Its files do not tell it all.
+        return _input_of_model(load_sentence_encoder(name))
     config = _read_config(name, "config_sentence_transformers.json")
     prompts = _prompts(name, config.get("prompts") or {}, config.get("default_prompt_name"))
     return EmbedderInput(name, name, int(limit), *prompts)
 
 
 def _find(name: str, file: str) -> Path | None:
-    """Return one of a model's files, or `None` if the model is known not to have it."""
+    """Return one of a model's files, from its folder, the cache or the Hub."""
     from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
     if Path(name).is_dir():
         return Path(name, file) if Path(name, file).is_file() else None
     try:
-        if (cached := try_to_load_from_cache(name, file)) is not None:
-            return Path(cached) if isinstance(cached, str) else None
-        return Path(hf_hub_download(name, file))
-    except (OSError, ValueError, errors.EntryNotFoundError) as error:
-        is_unreachable = isinstance(error, errors.LocalEntryNotFoundError)
-        if isinstance(error, errors.EntryNotFoundError) and not is_unreachable:
-            return None
-        raise OSError(
-            f"the embedder {name!r} is not a folder, a model that can be fetched from the Hugging "
-            f"Face Hub, or one of {', '.join(OPENAI_MODELS)}"
-        ) from error
+        cached = try_to_load_from_cache(name, file) or hf_hub_download(name, file)
+    except (errors.EntryNotFoundError, errors.RepositoryNotFoundError, errors.HFValidationError):
+        return None
+    return Path(cached) if isinstance(cached, str) else None
 
 
 def _read_config(name: str, file: str) -> dict[str, Any]:
