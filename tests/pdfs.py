@@ -1,0 +1,68 @@
+"""Small PDFs for tests."""
+
+from typing import NamedTuple
+
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
+
+
+class Text(NamedTuple):
+    """A line. Without `y` it stands under the one before; with tabs it is a table's row."""
+
+    text: str
+    size: float = 10
+    font: str = "plain"
+    x: float = 72
+    y: float | None = None
+
+
+def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, password=None):
+    """Write pages, each a list of `Text`s or strings, where "" is a blank line.
+
+    `header` and `footer` may hold {page}. `outline` has a level from 1, a title and a page index
+    for each entry.
+    """
+    writer = PdfWriter()
+    for number, lines in enumerate(pages, 1):
+        lines = [Text(line) if isinstance(line, str) else line for line in lines]
+        if lines and header:
+            lines.insert(0, Text(header.format(page=number), 8, y=760))
+        if lines and footer:
+            lines.append(Text(footer.format(page=number), 8, y=30))
+        page = writer.add_blank_page(612, 792)
+        page[NameObject("/Resources")] = _dictionary(
+            Font=_dictionary(**{key: _font(name) for key, name in FONTS.items()})
+        )
+        contents = ContentStream(None, writer)
+        contents.set_data("\n".join(_commands(lines)).encode("cp1252"))
+        page.replace_contents(contents)
+    parents = {}
+    for level, name, page in outline:
+        parents[level] = writer.add_outline_item(name, page, parents.get(level - 1))
+    if title:
+        writer.add_metadata({"/Title": title})
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm="RC4-128")
+    writer.write(path)
+    return path
+
+
+def _commands(lines):
+    y = 730
+    for line in lines:
+        y = min(y, 730) - 1.2 * line.size if line.y is None else line.y
+        for column, cell in enumerate(line.text.split("\t")):
+            cell = cell.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
+            if cell:
+                yield f"BT /{line.font} {line.size} Tf {line.x + 120 * column} {y} Td ({cell}) Tj ET"
+
+
+def _font(name):
+    names = {"Type": "Font", "Subtype": "Type1", "BaseFont": name, "Encoding": "WinAnsiEncoding"}
+    return _dictionary(**{key: NameObject(f"/{value}") for key, value in names.items()})
+
+
+def _dictionary(**entries):
+    return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
