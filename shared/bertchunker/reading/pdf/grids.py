@@ -1,0 +1,107 @@
+"""Tables in a PDF, found by the gaps that line up in their rows."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from bertchunker.reading.pdf.extraction import Cell, Line
+from bertchunker.reading.wrapping import ITEM
+
+_WIDEST_STEP = 4  # ems between two lines of a table
+_LONGEST_VALUE = 25  # characters
+
+
+def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str]]]]:
+    """Yield the first line of each table, the line after its last, and its rows."""
+    done = 0
+    for run in _runs(lines):
+        seeds = [lines[index] for index in run]
+        columns = _columns(seeds)
+        if len(columns) < 2 or len(seeds) < (3 if len(columns) == 2 else 2):
+            continue
+        start, stop = max(done, run[0]), run[-1] + 1
+        # Cells of several lines reach above the first full row and below the last.
+        while start > done and _is_within(lines[start - 1], lines[start], columns):
+            start -= 1
+        while stop < len(lines) and not _is_row(lines[stop]) and lines[stop].left > columns[0][1]:
+            if not _is_within(lines[stop], lines[stop - 1], columns):
+                break
+            stop += 1
+        rows = _rows(lines[start:stop], columns)
+        # Two columns without a header are more often terms and their definitions.
+        has_values = median(len(row[-1]) for row in rows) < _LONGEST_VALUE
+        if len(rows) > 1 and (len(columns) > 2 or lines[start].is_bold or has_values):
+            yield start, stop, rows
+            done = stop
+
+
+def _is_row(line: Line) -> bool:
+    is_item = len(line.cells) == 2 and ITEM.fullmatch(f"{line.cells[0].text} "[:8].replace("• ", "•"))
+    is_numbered = len(line.cells) == 2 and line.is_bold and line.text[0].isdigit()
+    return bool(line.cells) and not (is_item or is_numbered or line.is_monospaced)
+
+
+def _is_next_to(line: Line, other: Line) -> bool:
+    is_near = line.page == other.page and abs(line.y - other.y) < _WIDEST_STEP * other.size
+    return is_near and line.size < 1.2 * other.size
+
+
+def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
+    """Group the lines that have cells, where only labels and parts of cells lie between them."""
+    run: list[int] = []
+    for index, line in enumerate(lines):
+        if run:
+            row = lines[run[-1]]
+            is_prose = line.right - line.left > 0.75 * (row.right - min(row.left, line.left))
+            is_near = _is_next_to(line._replace(size=row.size), lines[index - 1])
+            is_title = line.size > 1.2 * row.size and not line.cells
+            if not is_near or is_title or (is_prose and not _is_row(line)):
+                yield run
+                run = []
+        if _is_row(line):
+            run.append(index)
+    if run:
+        yield run
+
+
+def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
+    """Return the left and right edge of each column, going by the fullest rows."""
+    counts = Counter(len(row.cells) for row in rows)
+    usual = max((count for count, uses in counts.items() if uses > 1), default=0)
+    cells = [cell for row in rows if len(row.cells) == usual for cell in row.cells]
+    columns: list[tuple[float, float]] = []
+    for cell in sorted(cells, key=lambda cell: cell.left):
+        if columns and cell.left < columns[-1][1]:
+            columns[-1] = columns[-1][0], max(columns[-1][1], cell.right)
+        else:
+            columns.append((cell.left, cell.right))
+    return columns if 3 * len(columns) >= 2 * usual else []
+
+
+def _is_within(line: Line, neighbour: Line, columns: list[tuple[float, float]]) -> bool:
+    is_beside = abs(line.y - neighbour.y) < line.size or line.y < neighbour.y
+    is_in_first = is_beside and line.right < columns[1][0]
+    return _is_next_to(line, neighbour) and (line.left > columns[0][1] or is_in_first)
+
+
+def _rows(lines: Sequence[Line], columns: list[tuple[float, float]]) -> list[list[str]]:
+    def column_of(cell: Cell) -> int:
+        overlaps = [min(right, cell.right) - max(left, cell.left) for left, right in columns]
+        return overlaps.index(max(overlaps))
+
+    rows: list[list[str]] = []
+    reached, last_y = 0, 0.0
+    for line in lines:
+        cells = line.cells or (Cell(line.text, line.left, line.right),)
+        places = list(map(column_of, cells))
+        is_lower = last_y - line.y > 0.6 * line.size
+        if places[0] == 0:
+            is_new = is_lower and (reached > 0 or not line.text[0].islower())
+        else:
+            is_new = is_lower and places[0] < reached and len(cells) > 1 and len(rows) > 1
+        if is_new or not rows:
+            rows.append([""] * len(columns))
+        for place, cell in zip(places, cells, strict=True):
+            rows[-1][place] += f" {cell.text}"
+        reached, last_y = places[-1], line.y
+    return rows

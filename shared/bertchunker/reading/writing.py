@@ -1,0 +1,52 @@
+"""Plain text as Markdown, such that none of it passes for markup."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+_LIKE_MARKUP = re.compile(
+    r"^(?=#{1,6}(?:\s|$)|```|~~~|\$\$|[>|]|<[!/a-zA-Z]|\\[a-z]+\{|=.*=$|\*\*.*\*\*$|([^\w\s])\1\1+$)",
+    re.MULTILINE,
+)
+_NO_TITLE = re.compile(
+    r"\W*(?:untitled|unknown|unbenannt|sans titre|title|(?:word )?do[ck]ument|slide|folie|book"
+    r"|(?:powerpoint.)?pr[eä]sentation)?[\W\d]*|microsoft \w+ - .*|.*\.[a-z]{2,4}|\S*[_\d]\S*",
+    re.IGNORECASE,
+)
+
+
+def plain(text: str) -> str:
+    """Escape the lines that would be read as a heading, a fence, a table or the like."""
+    return _LIKE_MARKUP.sub(r"\\", text)
+
+
+def fenced(code: str, language: str = "") -> str:
+    """Return a block of code, within a fence that is longer than any in it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Return a table whose header is its first row. Titles above the header become paragraphs."""
+    cells = [[" ".join(cell.split()) for cell in row] for row in rows]
+    cells = [row for row in cells if any(row)]
+    counts = [sum(map(bool, row)) for row in cells]
+    titles = len(list(takewhile(lambda count: count == 1, counts))) if set(counts) - {1} else 0
+    blocks = [plain("".join(row)) for row in cells[:titles]]
+    if body := cells[titles:]:
+        used = sorted({column for row in body for column, cell in enumerate(row) if cell})
+        header = body[0] + [""] * used[-1]
+        lines = [
+            # A short row is not padded, or one long row would make all of them long.
+            [row[column].replace("|", r"\|") for column in takewhile(len(row).__gt__, used)]
+            for row in (header, *body[1:])
+        ]
+        lines.insert(1, ["---"] * len(used))
+        blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    return "\n\n".join(blocks)
+
+
+def true_title(stated: str | None) -> str | None:
+    """Return a file's stated title, unless it is a file name, a code or a program's default."""
+    title = " ".join((stated or "").split())
+    return None if _NO_TITLE.fullmatch(title) else title
