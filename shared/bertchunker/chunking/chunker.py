@@ -5,11 +5,12 @@ from dataclasses import KW_ONLY, dataclass, fields
 from functools import partial
 from itertools import chain, repeat
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from bertchunker.chunking.cutting import UNLIMITED, Rules, cut
+from bertchunker.chunking.embedders import EmbedderLike, fit_settings
 from bertchunker.records import Boundary, Chunk
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores, scorer_fingerprint
@@ -74,6 +75,22 @@ class Chunker:
     def __setstate__(self, settings: dict[str, Any]) -> None:
         self.__dict__.update(settings)
         self.__post_init__()
+
+    @classmethod
+    def for_embedder(cls, embedder: EmbedderLike, **settings: Any) -> Self:
+        """Make a chunker that counts as an embedder does, and whose chunks it reads whole.
+
+        Args:
+            embedder: A sentence-transformers name, folder or object, or the name of an OpenAI
+                embedding model.
+            **settings: Those of `Chunker`, but for `tokenizer`. `chunk_size` defaults to 256, or
+                to what the embedder reads beside its prompt if that is less.
+
+        Raises:
+            ValueError: `chunk_size` is more than the embedder reads.
+            OSError: The embedder's files cannot be found.
+        """
+        return cls(**fit_settings(embedder, settings))
 
     def split(self, text: str, reserve: int = 0) -> list[Chunk]:
         """Cut one text. `reserve` keeps that much of each chunk's limit free, say for metadata."""
