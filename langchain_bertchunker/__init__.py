@@ -1,10 +1,19 @@
 """bertchunker for LangChain."""
 
-from bertchunker.support.extras import require
+from bertchunker.integration.internals import require
 
 require("langchain", "langchain_text_splitters")
 
+from langchain_bertchunker.embeddings import BlendedEmbeddings  # noqa: E402
+from langchain_bertchunker.joiner import PassageJoiner  # noqa: E402
+from langchain_bertchunker.retriever import BlendedRetriever  # noqa: E402
 from langchain_bertchunker.splitter import BertTextSplitter  # noqa: E402
 from langchain_bertchunker.transformer import BertKeywordTransformer  # noqa: E402
 
-__all__ = ["BertKeywordTransformer", "BertTextSplitter"]
+__all__ = [
+    "BertKeywordTransformer",
+    "BertTextSplitter",
+    "BlendedEmbeddings",
+    "BlendedRetriever",
+    "PassageJoiner",
+]

@@ -1,6 +1,7 @@
 """A LangChain `TextSplitter` over the core."""
 
 import copy
+import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, Literal, Self
 
@@ -8,14 +9,24 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from bertchunker import Chunker
-from bertchunker.chunking.cutting import UNLIMITED
-from bertchunker.chunking.whitespace import restore_whitespace
-from bertchunker.contextual import ContextChunk, split_with_context
-from bertchunker.integration.batches import title_of
-from bertchunker.integration.metadata import check_fields, chunk_metadata
-from bertchunker.scoring.loading import ModelLike
-from bertchunker.support.extras import require
-from bertchunker.text.counters import TokenizerLike
+from bertchunker.integration.embedding import settings_for
+from bertchunker.integration.internals import (
+    UNLIMITED,
+    ContextChunk,
+    ModelLike,
+    TokenizerLike,
+    require,
+)
+from bertchunker.integration.metadata import (
+    added_keys,
+    check_fields,
+    chunk_metadata,
+    copy_metadata,
+    make_room,
+)
+from bertchunker.integration.pages import Joined
+from bertchunker.integration.splitting import split_batch, texts_to_cut
+from langchain_bertchunker.origins import ORIGIN, WRITTEN, own_keys
 
 _RECURSIVE_ONLY = {"separators", "separator", "is_separator_regex"}
 
@@ -28,10 +39,18 @@ class BertTextSplitter(TextSplitter):
         keep_separator: Accepted and without effect: punctuation is always kept.
         add_start_index: Put each chunk's offset in its metadata as `start_index`.
         strip_whitespace: If off, chunks keep the white space around them as far as it fits.
-        context: Put terms from around each chunk after its text, within the limit.
-        metadata_fields: Which of `end`, `size`, `score` and `headings` to add to the metadata.
+        context: Put each chunk's title, heading path and table header after its text, within
+            the limit.
+        join_pages: Cut a loader's one document per page as one text. A chunk gets the metadata of
+            its first page, and `last_page`. Offsets then count in the joined text.
+        metadata_fields: Which of `end`, `size`, `score`, `headings` and `space_before` to add to
+            the metadata. A key of the same name moves to `input_end` and so on.
 
     The other arguments are those of `bertchunker.Chunker`.
+
+    Raises:
+        TypeError: An argument is unknown, or of the wrong type.
+        ValueError: A setting is out of range, or contradicts another.
     """
 
     def __init__(
@@ -44,6 +63,7 @@ class BertTextSplitter(TextSplitter):
         strip_whitespace: bool = True,
         *,
         context: bool = False,
+        join_pages: bool = False,
         metadata_fields: Collection[str] = (),
         sections: bool = True,
         min_size: int | None = None,
@@ -62,7 +82,7 @@ class BertTextSplitter(TextSplitter):
             raise ValueError("pass length_function or tokenizer, not both: each sets the counter")
         if context and not strip_whitespace:
             raise ValueError("context=True adds to the text, so it needs strip_whitespace=True")
-        self._context = context
+        self._context, self._join_pages = context, join_pages
         self.chunker = Chunker(
             chunk_size,
             chunk_overlap,
@@ -86,6 +106,24 @@ class BertTextSplitter(TextSplitter):
         )
 
     @classmethod
+    def for_embedder(cls, embedder: Any, **settings: Any) -> Self:
+        """Make a splitter whose chunks an embedder reads whole.
+
+        Args:
+            embedder: LangChain's `HuggingFaceEmbeddings` or `OpenAIEmbeddings`, or anything that
+                `Chunker.for_embedder` takes.
+            **settings: The other arguments. `chunk_size` defaults to 256, or less if need be.
+
+        Returns:
+            A splitter that counts with the embedder's tokenizer.
+
+        Raises:
+            TypeError: What the embedder reads cannot be told.
+            ValueError: `chunk_size` is more than it reads, or another counter is given.
+        """
+        return cls(**settings_for(embedder, settings))
+
+    @classmethod
     def from_huggingface_tokenizer(cls, tokenizer: Any, **kwargs: Any) -> Self:
         """Count with a transformers or tokenizers object, special tokens included."""
         return cls(tokenizer=tokenizer, **kwargs)
@@ -107,41 +145,84 @@ class BertTextSplitter(TextSplitter):
         return cls(tokenizer=f"tiktoken:{name}", **kwargs)
 
     def split_text(self, text: str) -> list[str]:
-        """Return the texts of the chunks."""
-        [chunks] = self._split([text], [{}])
+        """Return the texts of the chunks, each with its context if `context` is on."""
+        [chunks] = self._split(texts_to_cut([text], [{}], False), [{}])
         return [chunk.embedded_text for chunk in chunks]
+
+    def split_documents(self, documents: Iterable[Document]) -> list[Document]:
+        """Do as `create_documents` does, with the documents' texts and metadata."""
+        documents, keys = list(documents), added_keys(self._metadata_fields, self._join_pages)
+        metadatas = [
+            make_room(each.metadata, (), own_keys(each, keys)) if keys else each.metadata
+            for each in documents
+        ]
+        return self.create_documents([each.page_content for each in documents], metadatas)
 
     def create_documents(
         self, texts: Iterable[str], metadatas: list[dict[Any, Any]] | None = None
     ) -> list[Document]:
-        """Return a document per chunk, each with its own copy of its text's metadata."""
+        """Cut texts into documents.
+
+        Args:
+            texts: The texts.
+            metadatas: The metadata of each.
+
+        Returns:
+            A document for each chunk, in order, with no id and its own copy of the metadata.
+
+        Raises:
+            TypeError: `texts` is one string, or holds something else than strings.
+            ValueError: There is not one `metadatas` entry for each text.
+        """
         if isinstance(texts, str | bytes):
             raise TypeError("create_documents takes a list of texts, not one text")
         texts = list(texts)
         if metadatas and len(metadatas) != len(texts):
             raise ValueError(f"there are {len(texts)} texts but {len(metadatas)} metadatas")
-        metadatas = metadatas or [{}] * len(texts)
-        documents = []
-        for chunks, inherited in zip(self._split(texts, metadatas), metadatas, strict=True):
-            for each in chunks:
-                metadata = copy.deepcopy(inherited) if inherited else {}
-                metadata |= chunk_metadata(each.chunk, self._metadata_fields)
-                if self._add_start_index:
-                    metadata["start_index"] = each.chunk.start
-                documents.append(Document(each.embedded_text, metadata=metadata))
-        return documents
+        metadatas = [each or {} for each in metadatas] if metadatas else [{}] * len(texts)
+        batch, call = texts_to_cut(texts, metadatas, self._join_pages), uuid.uuid4().hex
+        return [
+            self._document(chunk, joined, metadatas, (call, joined.members[0]))
+            for joined, chunks in zip(batch, self._split(batch, metadatas), strict=True)
+            for chunk in chunks
+        ]
+
+    def with_offsets(self) -> Self:
+        """Return a copy whose chunks have all the metadata that blending and joining read."""
+        twin = copy.copy(self)
+        fields = [*self._metadata_fields, "end", "headings", "space_before"]
+        twin._add_start_index, twin._metadata_fields = True, tuple(dict.fromkeys(fields))
+        return twin
 
     def _split(
-        self, texts: list[str], metadatas: list[dict[Any, Any]]
+        self, batch: list[Joined], metadatas: list[dict[Any, Any]]
     ) -> Iterator[list[ContextChunk]]:
-        if self._context:
-            yield from split_with_context(self.chunker, texts, list(map(title_of, metadatas)))
-            return
-        results = self.chunker.split_many(texts, headings="headings" in self._metadata_fields)
-        for text, chunks in zip(texts, results, strict=True):
-            if not self._strip_whitespace:
-                chunks = restore_whitespace(self.chunker, text, chunks)
-            yield [ContextChunk(chunk, "") for chunk in chunks]
+        return split_batch(
+            self.chunker,
+            batch,
+            metadatas,
+            context=self._context,
+            headings="headings" in self._metadata_fields,
+            strip=self._strip_whitespace,
+        )
+
+    def _document(
+        self, cut: ContextChunk, joined: Joined, metadatas: list[dict[Any, Any]], text_id: object
+    ) -> Document:
+        chunk = cut.chunk
+        index, added = joined.locate(chunk.start, chunk.end)
+        metadata = copy_metadata(metadatas[index])
+        if self._metadata_fields:
+            added |= chunk_metadata(chunk, joined.source.text, self._metadata_fields)
+        if added:
+            metadata = make_room(metadata, added) | added
+        if self._add_start_index:
+            metadata["start_index"] = chunk.start
+        document = Document(cut.embedded_text, metadata=metadata)
+        vars(document)[ORIGIN] = text_id, chunk.start
+        if added:
+            vars(document)[WRITTEN] = added
+        return document
 
     def _count(self, text: str) -> int:
         return self.chunker.count([text])[0]

@@ -1,38 +1,40 @@
 """A LangChain document transformer that adds tags."""
 
-import copy
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.documents import BaseDocumentTransformer, Document
 
-from bertchunker.integration.batches import Piece, choose_tagger, tag_batch, tag_metadata, title_of
-from bertchunker.integration.metadata import FIELDS
-from bertchunker.tagging.tagger import TagsChunks
-
-_KEYS = "keywords", "context"
-_IDENTIFYING_KEYS = {
-    "source",
-    "file_path",
-    "file_name",
-    "url",
-    "doc_id",
-    "document_id",
-    "id",
-    "title",
-}
-_CHUNK_KEYS = {*_KEYS, *FIELDS, "start_index", "page", "page_label", "page_number"}
+from bertchunker import Tags
+from bertchunker.integration.batches import Piece, choose_tagger, tag_batch
+from bertchunker.integration.internals import TagsChunks
+from bertchunker.integration.metadata import (
+    TAG_FIELDS,
+    copy_metadata,
+    headings_of,
+    make_room,
+    tag_metadata,
+    title_of,
+)
+from langchain_bertchunker.origins import WRITTEN, holds, locate, own_keys
 
 
 class BertKeywordTransformer(BaseDocumentTransformer):
     """Adds `keywords` and `context` to the metadata of any splitter's chunks.
 
+    A chunk takes words only from its own document. Chunks are of one document if
+    `BertTextSplitter` cut them from one text, or if their `start_index` values continue each other
+    under one `source`. Any other chunk is tagged alone.
+
     Args:
         tagger: Anything with a `tag` method. By default, `Tagger()`.
         keywords: How many the default tagger finds.
         as_list: Store lists, in place of strings joined with commas.
-        document_key: The metadata key that names a chunk's document. By default, chunks are of one
-            document if they have a key such as `source`, and differ only in page and offset.
+        document_key: The metadata key that names a chunk's document, in place of those rules.
+
+    Raises:
+        TypeError: `tagger` has no `tag` method.
+        ValueError: Both `tagger` and `keywords` are given.
     """
 
     def __init__(
@@ -47,33 +49,29 @@ class BertKeywordTransformer(BaseDocumentTransformer):
         self._as_list, self._document_key = as_list, document_key
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
-        """Return tagged copies, with the same ids and texts."""
+        """Tag chunks. Their own `keywords` or `context` move to `input_keywords` and so on.
+
+        Args:
+            documents: Chunks of any number of documents.
+            **kwargs: Ignored.
+
+        Returns:
+            Tagged copies, with the same ids and texts, in the same order.
+
+        Raises:
+            ValueError: A chunk lacks `document_key`.
+        """
         documents = list(documents)
         pieces = [
-            Piece(
-                d.page_content, self._owner(d.metadata), _position(d.metadata), title_of(d.metadata)
-            )
-            for d in documents
+            Piece(each.page_content, *place, title_of(each.metadata), headings_of(each.metadata))
+            for each, place in zip(documents, locate(documents, self._document_key), strict=True)
         ]
-        tagged = []
-        for document, tags in zip(documents, tag_batch(self.tagger, pieces), strict=True):
-            kept = {key: value for key, value in document.metadata.items() if key not in _KEYS}
-            metadata = copy.deepcopy(kept) | tag_metadata(tags, _KEYS, self._as_list)
-            tagged.append(document.model_copy(update={"metadata": metadata}))
+        return list(map(self._tagged, documents, tag_batch(self.tagger, pieces)))
+
+    def _tagged(self, document: Document, tags: Tags) -> Document:
+        added = tag_metadata(tags, TAG_FIELDS, self._as_list)
+        unchanged = [key for key in added if holds(document.metadata, key, added[key])]
+        kept = make_room(document.metadata, TAG_FIELDS, unchanged + own_keys(document, TAG_FIELDS))
+        tagged = document.model_copy(update={"metadata": copy_metadata(kept) | added})
+        vars(tagged)[WRITTEN] = vars(document).get(WRITTEN, {}) | copy_metadata(added)
         return tagged
-
-    def _owner(self, metadata: dict[str, Any]) -> Hashable:
-        if self._document_key is not None:
-            if self._document_key not in metadata:
-                raise ValueError(f"a document has no {self._document_key!r} in its metadata")
-            return repr(metadata[self._document_key])
-        if _IDENTIFYING_KEYS.isdisjoint(metadata):
-            return object()  # Tagged alone, it cannot take context from another document.
-        return frozenset((key, repr(metadata[key])) for key in metadata.keys() - _CHUNK_KEYS)
-
-
-def _position(metadata: dict[str, Any]) -> tuple[int, int] | None:
-    page, start = metadata.get("page", metadata.get("page_number", 0)), metadata.get("start_index")
-    return (
-        (page, start) if isinstance(page, int) and isinstance(start, int) and start >= 0 else None
-    )

@@ -1,4 +1,4 @@
-"""What both components need to survive pickling and the pipeline's cache."""
+"""What the components need to survive pickling and the pipeline's cache."""
 
 import pickle
 from abc import abstractmethod
@@ -7,7 +7,7 @@ from typing import Any, Self
 from llama_index.core.schema import BaseComponent
 from pydantic import ConfigDict, model_serializer
 
-from llama_index_bertchunker import saved
+from bertchunker.integration import saved
 
 
 class Component(BaseComponent):
@@ -17,7 +17,19 @@ class Component(BaseComponent):
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], **kwargs: Any) -> Self:
-        """Rebuild it. Callables and custom scorers or taggers must be passed again as keywords."""
+        """Rebuild a component, without importing any code.
+
+        Args:
+            data: The result of `to_dict`, of this release or an earlier one.
+            **kwargs: Settings that replace saved ones. A function, an embedding model or a custom
+                scorer or tagger has no name to load it by, and must be passed again.
+
+        Returns:
+            The component.
+
+        Raises:
+            ValueError: Such a setting is missing, or what a name stands for has changed.
+        """
         return cls(**saved.load_settings(data, kwargs))
 
     @abstractmethod

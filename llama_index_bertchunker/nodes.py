@@ -1,82 +1,124 @@
-"""Chunks as LlamaIndex nodes."""
+"""Chunks as LlamaIndex nodes, and nodes as chunks."""
 
-import copy
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import pairwise
+from typing import Any
 
-from llama_index.core.node_parser.node_utils import build_nodes_from_splits
 from llama_index.core.schema import (
     DEFAULT_TEXT_NODE_TMPL,
     BaseNode,
     ImageDocument,
+    ImageNode,
     MetadataMode,
     NodeRelationship,
     TextNode,
 )
 
-from bertchunker import Chunk
-from bertchunker.contextual import ContextChunk
-from bertchunker.integration.metadata import chunk_metadata
+from bertchunker.integration.batches import Piece
+from bertchunker.integration.metadata import (
+    LAST_PAGE,
+    copy_metadata,
+    headings_of,
+    input_names,
+    make_room,
+    title_of,
+)
 
 CONTEXT_KEY = "context"
 
 _TEXT_FIRST = "{content}\n\n{metadata_str}"
 
 
-def embedded_frame(node: BaseNode, inherits: bool, fields: Collection[str], context: bool) -> str:
-    """Return what the embedder will read besides a chunk of this node and its context."""
-    metadata = node.metadata if inherits else {}
-    if not (metadata or context):
+def document_of(node: BaseNode) -> Hashable:
+    """Return what tells a node's document from others, even of the same id, or else `None`."""
+    source = node.source_node
+    return (source.node_id, source.hash) if source and source.node_id else None
+
+
+def as_piece(node: BaseNode, mode: MetadataMode) -> Piece:
+    """Describe a node as a chunk of its document."""
+    start, metadata = getattr(node, "start_char_idx", None), node.metadata
+    return Piece(
+        node.get_content(mode), document_of(node), start, title_of(metadata), headings_of(metadata)
+    )
+
+
+def is_ours(node: BaseNode, key: str) -> bool:
+    """Tell whether a `BertNodeParser` added this metadata, rather than the user or a reader."""
+    source = node.source_node
+    if source is None or key not in node.metadata:
+        return False
+    if key in source.metadata and repr(source.metadata[key]) == repr(node.metadata[key]):
+        return False
+    if key == CONTEXT_KEY:
+        return getattr(node, "text_template", None) == _TEXT_FIRST
+    is_hidden_from_llm = key == LAST_PAGE or key in node.excluded_llm_metadata_keys
+    return is_hidden_from_llm and key in node.excluded_embed_metadata_keys
+
+
+def merged(*lists: Iterable[str]) -> list[str]:
+    """Return a new list of keys, each once: nodes may share the old one."""
+    return list(dict.fromkeys(key for keys in lists for key in keys))
+
+
+def inheritance(
+    parent: BaseNode, inherits: bool, added: Collection[str], from_embedder: Collection[str]
+) -> dict[str, Any]:
+    """Return the fields that a parent hands to the nodes of its chunks.
+
+    Args:
+        parent: The document or node that is cut.
+        inherits: Whether they get its metadata.
+        added: The keys that the parser adds. The parent's own move aside, seen as they were.
+        from_embedder: More keys to hide from the embedder.
+    """
+    metadata = parent.metadata if inherits else {}
+    embed = merged(parent.excluded_embed_metadata_keys, from_embedder)
+    llm = parent.excluded_llm_metadata_keys
+    template = getattr(parent, "text_template", DEFAULT_TEXT_NODE_TMPL)
+    if added:
+        ours = [key for key in added if is_ours(parent, key)]
+        moved = input_names(metadata.keys() - ours, added)
+        metadata = make_room(metadata, added, ours)
+        embed, llm = (
+            merged(
+                (moved.get(key, key) for key in keys if key in moved or key not in added),
+                (key for key in added if key not in shown),
+            )
+            for keys, shown in [(embed, [CONTEXT_KEY]), (llm, [CONTEXT_KEY, LAST_PAGE])]
+        )
+    if CONTEXT_KEY in added and template == DEFAULT_TEXT_NODE_TMPL:
+        template = _TEXT_FIRST
+    return {
+        "metadata": metadata,
+        "excluded_embed_metadata_keys": embed,
+        "excluded_llm_metadata_keys": llm,
+        "metadata_separator": parent.metadata_separator,
+        "metadata_template": parent.metadata_template,
+        "text_template": template,
+    }
+
+
+def embedded_frame(inherited: dict[str, Any], context: bool) -> str:
+    """Return what the embedder will read besides a chunk and its context."""
+    if not (inherited["metadata"] or context):
         return ""
-    metadata = {key: value for key, value in metadata.items() if key not in fields}
-    shown = node.model_copy(update={"metadata": metadata | ({CONTEXT_KEY: ""} if context else {})})
-    written = shown.get_metadata_str(MetadataMode.EMBED).lstrip()
-    template = getattr(node, "text_template", "{metadata_str}")
-    return template.format(content="", metadata_str=written) if written else ""
+    metadata = inherited["metadata"] | ({CONTEXT_KEY: ""} if context else {})
+    node = TextNode(id_="", **inherited | {"metadata": metadata})
+    written = node.get_metadata_str(MetadataMode.EMBED).lstrip()
+    return node.text_template.format(content="", metadata_str=written) if written else ""
 
 
-def hide(node: BaseNode, from_embedder: Collection[str], from_llm: Collection[str]) -> None:
-    """Exclude metadata keys, without touching lists that other nodes may share."""
-    embed, llm = node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys
-    node.excluded_embed_metadata_keys = list(dict.fromkeys([*embed, *from_embedder]))
-    node.excluded_llm_metadata_keys = list(dict.fromkeys([*llm, *from_llm]))
-
-
-def build_nodes(
-    parent: BaseNode,
-    chunks: list[ContextChunk],
-    id_func: Callable[[int, BaseNode], str],
-    include_metadata: bool,
-    fields: Collection[str],
-) -> list[TextNode]:
-    """Return a node per chunk. Offsets count in the source document, or are unknown."""
-    if not chunks and isinstance(parent, ImageDocument):
-        chunks = [ContextChunk(Chunk("", 0, 0, 0, 1.0), "")]  # The image still needs a node.
-    nodes = build_nodes_from_splits([c.chunk.text for c in chunks], parent, id_func=id_func)  # type: ignore[arg-type]
-    source = parent.source_node
-    base = getattr(parent, "start_char_idx", None)
-    if base is None and source is None:
-        base = 0
-    for node, (chunk, context) in zip(nodes, chunks, strict=True):
-        if base is not None:
-            node.start_char_idx, node.end_char_idx = base + chunk.start, base + chunk.end
-        if include_metadata and parent.metadata:
-            node.metadata = copy.deepcopy(parent.metadata)
-        if fields:
-            node.metadata |= chunk_metadata(chunk, fields)
-            if "end" in fields:
-                node.metadata["end"] = node.end_char_idx
-            hide(node, fields, fields)
-        if context:
-            node.metadata[CONTEXT_KEY] = context
-            hide(node, (), [CONTEXT_KEY])
-            if node.text_template == DEFAULT_TEXT_NODE_TMPL:
-                node.text_template = _TEXT_FIRST
-        if len(nodes) > 1 and node.embedding is not None:
-            node.embedding = None
-        if source:
-            node.relationships[NodeRelationship.SOURCE] = source
-    return nodes
+def new_node(
+    parent: BaseNode, inherited: dict[str, Any], added: dict[str, Any], **fields: Any
+) -> TextNode:
+    """Return a node of the parent's kind, with its own copy of the inherited metadata."""
+    fields = inherited | fields | {"metadata": copy_metadata(inherited["metadata"]) | added}
+    if isinstance(parent, ImageDocument):
+        return ImageNode(
+            image=parent.image, image_path=parent.image_path, image_url=parent.image_url, **fields
+        )
+    return TextNode(**fields)
 
 
 def link_neighbours(families: Sequence[tuple[BaseNode, list[TextNode]]]) -> None:
@@ -84,12 +126,13 @@ def link_neighbours(families: Sequence[tuple[BaseNode, list[TextNode]]]) -> None
     runs: list[list[TextNode]] = []
     previous = None
     for parent, nodes in families:
-        source = parent.source_node and parent.source_node.node_id
-        if source is None or source != previous:
+        document = document_of(parent)
+        if document is None or document != previous:
             runs.append([])
         runs[-1] += nodes
-        previous = source
-    for run in runs:
-        for before, after in pairwise(run):
-            before.relationships[NodeRelationship.NEXT] = after.as_related_node_info()
-            after.relationships[NodeRelationship.PREVIOUS] = before.as_related_node_info()
+        previous = document
+    for run in (run for run in runs if len(run) > 1):
+        described = [(node, node.as_related_node_info()) for node in run]
+        for (before, as_previous), (after, as_next) in pairwise(described):
+            before.relationships[NodeRelationship.NEXT] = as_next
+            after.relationships[NodeRelationship.PREVIOUS] = as_previous

@@ -2,33 +2,55 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+import dataclasses
 from typing import Any, Literal, Self
 
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload
 from llama_index.core.node_parser.interface import MetadataAwareTextSplitter
-from llama_index.core.schema import BaseNode, Document, MetadataMode
+from llama_index.core.node_parser.node_utils import default_id_func
+from llama_index.core.schema import BaseNode, Document, ImageDocument, MetadataMode, NodeRelationship, TextNode
 from llama_index.core.utils import get_tqdm_iterable
 from pydantic import PrivateAttr, field_serializer, field_validator
 
-from bertchunker import Chunker
-from bertchunker.contextual import ContextChunk, split_with_context
-from bertchunker.integration.batches import title_of
-from bertchunker.integration.metadata import check_fields
-from llama_index_bertchunker import saved
+from bertchunker import Chunk, Chunker
+from bertchunker.integration import saved
+from bertchunker.integration.embedding import settings_for
+from bertchunker.integration.internals import UNLIMITED, ContextChunk
+from bertchunker.integration.metadata import added_keys, check_fields, chunk_metadata
+from bertchunker.integration.pages import Joined
+from bertchunker.integration.splitting import split_batch, texts_to_cut
 from llama_index_bertchunker.component import Component
-from llama_index_bertchunker.nodes import build_nodes, embedded_frame, link_neighbours
+from llama_index_bertchunker.nodes import (
+    CONTEXT_KEY,
+    embedded_frame,
+    inheritance,
+    link_neighbours,
+    new_node,
+)
 
-_CHUNKER_FIELDS = [field.name for field in fields(Chunker)]
+_CHUNKER_FIELDS = [field.name for field in dataclasses.fields(Chunker)]
 
 
 class BertNodeParser(Component, MetadataAwareTextSplitter):
     """Splits where the topic changes. Sizes are tokens, and include the embedded metadata.
 
-    `context` gives each node terms from around it, as metadata that only the embedder reads.
-    `metadata_fields` adds any of `end`, `size`, `score` and `headings` to each node's metadata,
-    hidden from the embedder and the LLM. The other settings are those of `bertchunker.Chunker`
-    and of every `NodeParser`.
+    Args:
+        context: Give each node its title, heading path and table header as the metadata `context`,
+            which the embedder and the LLM read.
+        join_pages: Cut a reader's one document per page as one text. A node gets the metadata of
+            its first page, and `last_page`. Its offsets count in the joined text, and its source
+            is the first of the joined pages.
+        metadata_fields: Which of `end`, `size`, `score`, `headings` and `space_before` to add to
+            the metadata, hidden from the embedder and the LLM.
+        excluded_embed_metadata_keys: Keys to hide from the embedder, besides each document's own
+            list. Unlike that list, these are part of a pipeline's cache key.
+
+    The other arguments are those of `bertchunker.Chunker` and of every `NodeParser`. A document's
+    own value under a key that the parser adds moves to `input_context` and so on.
+
+    Raises:
+        ValueError: A setting is unknown or out of range; or, when parsing, a document's embedded
+            metadata leaves no room for text.
     """
 
     chunk_size: int | None = 256
@@ -42,7 +64,9 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
     device: str | None = None
     threads: int | None = None
     context: bool = False
+    join_pages: bool = False
     metadata_fields: tuple[str, ...] = ()
+    excluded_embed_metadata_keys: tuple[str, ...] = ()
 
     _chunker: Chunker | None = PrivateAttr(None)
 
@@ -57,6 +81,24 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
     def from_defaults(cls, *arguments: Any, **settings: Any) -> Self:
         """Do as the constructor does; the stock parsers have this too."""
         return cls(*arguments, **settings)
+
+    @classmethod
+    def for_embedder(cls, embedder: Any, **settings: Any) -> Self:
+        """Make a parser whose nodes an embedder reads whole, with their metadata.
+
+        Args:
+            embedder: LlamaIndex's `HuggingFaceEmbedding` or `OpenAIEmbedding`, or anything that
+                `Chunker.for_embedder` takes.
+            **settings: The other arguments. `chunk_size` defaults to 256, or less if need be.
+
+        Returns:
+            A parser that counts with the embedder's tokenizer.
+
+        Raises:
+            TypeError: What the embedder reads cannot be told.
+            ValueError: `chunk_size` is more than it reads, or a `tokenizer` is given.
+        """
+        return cls(**settings_for(embedder, settings))
 
     @classmethod
     def class_name(cls) -> str:
@@ -80,29 +122,29 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
 
     def split_texts(self, texts: list[str]) -> list[str]:
         """Return the texts of all the texts' chunks."""
-        return [chunk.text for chunks in self.chunker.split_many(texts) for chunk in chunks]
+        return self._split_texts(texts, None)
 
     def split_text_metadata_aware(self, text: str, metadata_str: str) -> list[str]:
         """Return the texts of chunks that leave room for `metadata_str`."""
-        [reserve] = self.chunker.room_for([metadata_str and f"{metadata_str}\n\n"])
-        return [chunk.text for chunk in self.chunker.split(text, reserve)]
+        reserves = self.chunker.room_for([metadata_str and f"{metadata_str}\n\n"])
+        return self._split_texts([text], reserves)
 
-    def _split(self, nodes: Sequence[BaseNode]) -> Iterator[list[ContextChunk]]:
-        texts = [node.get_content(MetadataMode.NONE) for node in nodes]
-        reserves = self._reserves(nodes)
-        if self.context:
-            titles = [title_of(node.metadata) for node in nodes]
-            results = split_with_context(self.chunker, texts, titles, reserves)
-        else:
-            plain = self.chunker.split_many(
-                texts, reserves, headings="headings" in self.metadata_fields
-            )
-            results = ([ContextChunk(chunk, "") for chunk in chunks] for chunks in plain)
+    def _split_texts(self, texts: list[str], reserves: list[int] | None) -> list[str]:
+        if isinstance(texts, str):
+            raise TypeError("split_texts takes a list of texts; for one text, call split_text")
+        batch = texts_to_cut(texts, [], join=False)
+        results = split_batch(self.chunker, batch, [], reserves, context=False, headings=False)
+        return [each.chunk.text for chunks in self._reported(batch, results) for each in chunks]
+
+    def _reported(
+        self, batch: list[Joined], results: Iterator[list[ContextChunk]]
+    ) -> Iterator[list[ContextChunk]]:
+        """Pass each text's chunks on, with a CHUNKING event around their making."""
         if not self.callback_manager.handlers:
             yield from results
             return
-        for text in texts:
-            payload: dict[str, Any] = {EventPayload.CHUNKS: [text]}
+        for joined in batch:
+            payload: dict[str, Any] = {EventPayload.CHUNKS: [joined.source.text]}
             with self.callback_manager.event(CBEventType.CHUNKING, payload) as event:
                 chunks = next(results)
                 event.on_end({EventPayload.CHUNKS: [each.chunk.text for each in chunks]})
@@ -111,15 +153,68 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
     def _parse_nodes(
         self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any
     ) -> list[BaseNode]:
-        parents = get_tqdm_iterable(nodes, show_progress, "Parsing nodes")
-        settings = self.id_func, self.include_metadata, self.metadata_fields
+        texts = [node.get_content(MetadataMode.NONE) for node in nodes]
+        # Only a reader's own documents are pages; a node of an earlier parser is part of one.
+        pages = [{} if self.join_pages and node.source_node else node.metadata for node in nodes]
+        batch = texts_to_cut(texts, pages, self.join_pages)
+        inherited = [self._inheritance(nodes[at], each) for each in batch for at in each.members]
+        reserves = self._reserves(nodes, inherited)
+        results = split_batch(
+            self.chunker,
+            batch,
+            [node.metadata for node in nodes],
+            [max(reserves[at] for at in joined.members) for joined in batch],
+            context=self.context,
+            headings="headings" in self.metadata_fields,
+        )
+        shown = get_tqdm_iterable(batch, show_progress, "Parsing nodes")
         families = [
-            (parent, build_nodes(parent, chunks, *settings))
-            for parent, chunks in zip(parents, self._split(nodes), strict=True)
+            (parent := nodes[joined.members[0]], self._nodes(parent, joined, chunks, inherited))
+            for joined, chunks in zip(shown, self._reported(batch, results), strict=True)
         ]
         if self.include_prev_next_rel:
             link_neighbours(families)
         return [node for _, children in families for node in children]
+
+    def _inheritance(self, parent: BaseNode, joined: Joined) -> dict[str, Any]:
+        added = added_keys(self.metadata_fields, bool(joined.numbers) and self.include_metadata)
+        added += [CONTEXT_KEY] if self.context else []
+        return inheritance(parent, self.include_metadata, added, self.excluded_embed_metadata_keys)
+
+    def _nodes(
+        self,
+        parent: BaseNode,
+        joined: Joined,
+        chunks: list[ContextChunk],
+        inherited: list[dict[str, Any]],
+    ) -> list[TextNode]:
+        """Return a node for each chunk. Offsets count in the source document, or are unknown."""
+        if not chunks and isinstance(parent, ImageDocument):
+            chunks = [ContextChunk(Chunk("", 0, 0, 0, 1.0), "")]  # The image still needs a node.
+        source, base = parent.source_node, getattr(parent, "start_char_idx", None)
+        if source is None:
+            source, base = parent.as_related_node_info(), base or 0
+        nodes = []
+        for number, (chunk, context) in enumerate(chunks):
+            page, last_page = joined.locate(chunk.start, chunk.end)
+            start, end = (None, None) if base is None else (base + chunk.start, base + chunk.end)
+            added = chunk_metadata(chunk, joined.source.text, self.metadata_fields)
+            added |= {"end": end} if "end" in added else {}
+            added |= last_page if self.include_metadata else {}
+            added |= {CONTEXT_KEY: context} if context else {}
+            node = new_node(
+                parent,
+                inherited[page],
+                added,
+                id_=self.id_func(number, parent),
+                text=chunk.text,
+                start_char_idx=start,
+                end_char_idx=end,
+                embedding=parent.embedding if len(chunks) == len(joined.members) == 1 else None,
+                relationships={NodeRelationship.SOURCE: source},
+            )
+            nodes.append(node)
+        return nodes
 
     async def _aparse_nodes(
         self, nodes: Sequence[BaseNode], show_progress: bool = False, **kwargs: Any
@@ -132,16 +227,14 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
         # The nodes are complete. The base class would replace their offsets by a text search.
         return nodes
 
-    def _reserves(self, nodes: Sequence[BaseNode]) -> list[int]:
+    def _reserves(self, nodes: Sequence[BaseNode], inherited: list[dict[str, Any]]) -> list[int]:
         chunker = self.chunker
-        settings = self.include_metadata, self.metadata_fields, self.context
-        reserves = chunker.room_for([embedded_frame(node, *settings) for node in nodes])
-        [specials] = chunker.count([""])
-        for node, reserve in zip(nodes, reserves, strict=True):
-            if reserve and self.chunk_size is not None and reserve + specials >= self.chunk_size:
-                keys = [
-                    key for key in node.metadata if key not in node.excluded_embed_metadata_keys
-                ]
+        reserves = chunker.room_for([embedded_frame(each, self.context) for each in inherited])
+        room = (self.chunk_size or UNLIMITED) - chunker.count([""])[0]
+        for node, fields, reserve in zip(nodes, inherited, reserves, strict=True):
+            if reserve and reserve >= room:
+                hidden = fields["excluded_embed_metadata_keys"]
+                keys = [key for key in node.metadata if key not in hidden]
                 raise ValueError(
                     f"the embedded metadata of {node.node_id} takes {reserve} of chunk_size "
                     f"({self.chunk_size}); add some of {keys} to excluded_embed_metadata_keys"
@@ -179,4 +272,4 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
 
     @field_serializer("id_func")
     def _save_id_func(self, id_func: Any) -> Any:
-        return saved.save_id_func(id_func)
+        return None if id_func is default_id_func else saved.save_object(id_func)

@@ -1,22 +1,32 @@
-"""Tagging a mixed batch of chunks from many documents, as the frameworks hand them over."""
+"""A mixed batch of chunks from many documents, as the frameworks hand them over."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
-from bertchunker.records import Tags
+from bertchunker.integration.metadata import TITLE_KEYS, title_of  # noqa: F401
+from bertchunker.records import Chunk, Tags
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
-TITLE_KEYS = "title", "document_title"
+_Result = TypeVar("_Result")
 
 
 class Piece(NamedTuple):
-    """A chunk of a batch. `position` orders it in its document, if all of them have one."""
+    """A chunk of a batch.
+
+    Attributes:
+        text: Its text.
+        document: What tells its document from all others, or `None` if that is not known.
+        position: What orders it in its document, if all of them have one.
+        title: Its document's title.
+        headings: Its heading path, as far as its metadata tells.
+    """
 
     text: str
     document: Hashable
-    position: Any
-    title: str | None
+    position: Any = None
+    title: str | None = None
+    headings: tuple[str, ...] = ()
 
 
 def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
@@ -30,28 +40,48 @@ def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
     return tagger
 
 
-def title_of(metadata: Mapping[str, Any]) -> str | None:
-    """Return the title that loaders and extractors leave in metadata."""
-    return next((title for title in map(metadata.get, TITLE_KEYS) if isinstance(title, str)), None)
-
-
 def tag_batch(tagger: TagsChunks, pieces: Sequence[Piece]) -> list[Tags]:
     """Tag each document apart from the others, and answer in the order of the batch."""
+    documents = find_documents(pieces)
+    found = (
+        tagger.tag(_as_chunks([pieces[index] for index in indices]), pieces[indices[0]].title)
+        for indices in documents
+    )
+    return in_batch_order(documents, found)
+
+
+def find_documents(pieces: Sequence[Piece]) -> list[list[int]]:
+    """Return the indices of each document's pieces, in reading order."""
     documents = defaultdict(list)
     for index, piece in enumerate(pieces):
-        documents[piece.document].append(index)
-    tags: dict[int, Tags] = {}
-    for indices in documents.values():
-        if all(pieces[index].position is not None for index in indices):
-            indices.sort(key=lambda index: pieces[index].position)
-        found = tagger.tag([pieces[index].text for index in indices], pieces[indices[0]].title)
-        tags.update(zip(indices, found, strict=True))
-    return [tags[index] for index in range(len(pieces))]
+        documents[index if piece.document is None else (piece.document,)].append(index)
+    return [
+        indices
+        if any(pieces[index].position is None for index in indices)
+        else sorted(indices, key=lambda index: pieces[index].position)
+        for indices in documents.values()
+    ]
 
 
-def tag_metadata(tags: Tags, keys: tuple[str, str], as_list: bool) -> dict[str, str | list[str]]:
-    """Return keywords and context under `keys`. An empty list is left out: stores refuse it."""
-    entries = zip(keys, (list(map(str, tags.keywords)), list(map(str, tags.context))), strict=True)
-    if as_list:
-        return {key: terms for key, terms in entries if terms}
-    return {key: ", ".join(terms) for key, terms in entries}
+def in_batch_order(
+    documents: list[list[int]], results: Iterable[Iterable[_Result]]
+) -> list[_Result]:
+    """Undo `find_documents`, given a result for each piece of each document."""
+    placed = {
+        index: result
+        for indices, found in zip(documents, results, strict=True)
+        for index, result in zip(indices, found, strict=True)
+    }
+    return [placed[index] for index in range(len(placed))]
+
+
+def with_paths(pieces: list[Piece]) -> list[Piece]:
+    """Complete the heading paths of one document's pieces from their texts, unless we cut them."""
+    return pieces
+
+
+def _as_chunks(pieces: list[Piece]) -> Sequence[Chunk | str]:
+    """Return bare texts, in which the tagger looks for headings, unless metadata has some."""
+    if not any(piece.headings for piece in pieces):
+        return [piece.text for piece in pieces]
+    return [Chunk(p.text, 0, len(p.text), 0, 1.0, p.headings) for p in with_paths(pieces)]

@@ -7,16 +7,27 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from bertchunker.support.arrays import Floats
-from bertchunker.support.fingerprints import describe_callable
+from bertchunker.support.fingerprints import fingerprint_of
 from bertchunker.text.document import Document
 
 
 @runtime_checkable
 class Scorer(Protocol):
-    """Anything that can judge where topics start. It may be called from several threads."""
+    """Anything that can judge where topics start. It may be called from several threads.
+
+    It may have a `fingerprint`: a string, or a method that returns one, which changes whenever its
+    scores would. Cache keys then use that in place of a hash of its whole state.
+    """
 
     def score(self, documents: Sequence[Document]) -> Sequence[Floats]:
-        """Return, per document, a logit for each offset in its `starts`, or NaN for no opinion."""
+        """Score the places where a chunk could start.
+
+        Args:
+            documents: The texts, each with the offsets of those places in its `starts`.
+
+        Returns:
+            For each document, a logit for each of its `starts`, or NaN for no opinion.
+        """
 
 
 @dataclass(frozen=True)
@@ -24,7 +35,7 @@ class ZeroScorer:
     """No model: layout and size alone decide."""
 
     def score(self, documents: Sequence[Document]) -> list[Floats]:
-        """Return zeros."""
+        """Return, for each document, a zero for each of its `starts`."""
         return [np.zeros(len(document.starts), np.float32) for document in documents]
 
 
@@ -39,11 +50,6 @@ class Ensemble:
         scores = [checked_scores(member, documents) for member in self.members]
         return [np.mean(logits, axis=0) for logits in zip(*scores, strict=True)]
 
-    @property
-    def fingerprint(self) -> str:
-        """The members' fingerprints."""
-        return "+".join(map(scorer_fingerprint, self.members))
-
 
 def checked_scores(scorer: Scorer, documents: Sequence[Document]) -> list[Floats]:
     """Call a scorer, and refuse an answer of the wrong shape."""
@@ -57,5 +63,5 @@ def checked_scores(scorer: Scorer, documents: Sequence[Document]) -> list[Floats
 
 
 def scorer_fingerprint(scorer: Scorer) -> str:
-    """Return the scorer's own `fingerprint`, or else a description of it."""
-    return getattr(scorer, "fingerprint", None) or describe_callable(scorer.score)
+    """Do as `fingerprint_of` does."""
+    return fingerprint_of(scorer)

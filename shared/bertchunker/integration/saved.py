@@ -1,20 +1,21 @@
-"""A component's settings as plain data, for `to_dict`, `from_dict` and the pipeline's cache key."""
+"""Settings as plain data, to be saved and to key a cache. Loading them imports no code."""
 
 import os
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from llama_index.core.node_parser.node_utils import default_id_func
-
-from bertchunker import Checkpoint, Convention, Tagger
+from bertchunker.chunking.chunker import ALGORITHM_VERSION
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.folders import load_tagger
-from bertchunker.support.fingerprints import describe_callable, short_hash
+from bertchunker.scoring.conventions import Checkpoint, Convention
+from bertchunker.support.fingerprints import fingerprint_of, hash_files
+from bertchunker.tagging.tagger import Tagger
 from bertchunker.text.counters import as_counter
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Format 1 lacks some settings, which then take their defaults.
 
-_OBJECT = "object"  # Marks what no name can bring back. Loading settings imports no code.
+_OBJECT = "object"  # Marks what no name can bring back.
 
 
 def save_tokenizer(tokenizer: Any) -> Any:
@@ -36,9 +37,9 @@ def save_model(model: Any) -> Any:
     return None if model is None else {_OBJECT: type(model).__name__}
 
 
-def save_id_func(id_func: Any) -> Any:
-    """Describe an `id_func`."""
-    return None if id_func is default_id_func else {_OBJECT: short_hash(describe_callable(id_func))}
+def save_object(value: object) -> dict[str, str]:
+    """Describe a function or object that must be passed again."""
+    return {_OBJECT: fingerprint_of(value)}
 
 
 def save_tagger(tagger: Any) -> Any:
@@ -48,7 +49,14 @@ def save_tagger(tagger: Any) -> Any:
     if isinstance(tagger, LearnedTagger):
         folder = tagger.folder and str(tagger.folder)
         return {"folder": folder, "settings": tagger.settings(), "hash": tagger.fingerprint()}
-    return None if tagger is None else {_OBJECT: short_hash(describe_callable(tagger.tag))}
+    return None if tagger is None else save_object(tagger)
+
+
+def tagging_fingerprint(tagger: Any) -> str:
+    """Describe what decides the tags besides the result of `save_tagger`."""
+    folder = Path(tagger.model) if type(tagger) is Tagger and tagger.model else None
+    files = filter(Path.is_file, folder.rglob("*")) if folder else ()
+    return f"{ALGORITHM_VERSION}-{type(tagger).__qualname__}-{hash_files(files)}"
 
 
 def load_settings(saved: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
@@ -58,15 +66,12 @@ def load_settings(saved: dict[str, Any], overrides: dict[str, Any]) -> dict[str,
     }
     if settings.pop("format_version", FORMAT_VERSION) > FORMAT_VERSION:
         raise ValueError("these settings were saved by a newer bertchunker; upgrade it")
-    loaders = {
-        "tokenizer": _load_tokenizer,
-        "model": _load_model,
-        "id_func": _load_id_func,
-        "tagger": _load_tagger,
-    }
-    for key, load in loaders.items():
-        if isinstance(settings.get(key), dict | list) and key not in overrides:
-            settings[key] = load(settings[key])
+    loaders = {"tokenizer": _load_tokenizer, "model": _load_model, "tagger": _load_tagger}
+    for key in settings.keys() - overrides.keys():
+        if isinstance(settings[key], dict) and _OBJECT in settings[key]:
+            raise _pass_again(key)
+        if isinstance(settings[key], dict | list) and key in loaders:
+            settings[key] = loaders[key](settings[key])
     return settings | overrides
 
 
@@ -100,10 +105,6 @@ def _load_tagger(saved: dict[str, Any]) -> Tagger | LearnedTagger:
         if tagger.fingerprint() != saved["hash"]:
             raise ValueError(f"{saved['folder']} holds another tagger than the one that was saved")
         return tagger
-    if _OBJECT in saved or "folder" in saved:
+    if "folder" in saved:
         raise _pass_again("tagger")
     return Tagger(**saved)
-
-
-def _load_id_func(saved: Any) -> None:
-    raise _pass_again("id_func")
