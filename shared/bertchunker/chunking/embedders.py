@@ -34,14 +34,14 @@ class EmbedderInput(NamedTuple):
     query_prompt: str = ""
     document_prompt: str = ""
 
-    def check(self, texts: Sequence[str]) -> None:
+    def check(self, texts: Sequence[str], advice: str = "") -> None:
         """Raise a `ValueError` if the embedder would truncate one of the texts."""
         sizes = as_counter(self.tokenizer).count([self.document_prompt + text for text in texts])
         if len(texts) and sizes.max() > self.limit:
             raise ValueError(
                 f"{self.name} reads {self.limit} tokens, and would truncate a chunk of "
-                f"{sizes.max()} ({texts[sizes.argmax()][:40]!r}...); cut with "
-                "Chunker.for_embedder or --embedder"
+                f"{sizes.max()} ({texts[sizes.argmax()][:40]!r}...); "
+                + (advice or "cut with Chunker.for_embedder")
             )
 
 
@@ -71,6 +71,8 @@ def fit_settings(embedder: EmbedderLike, settings: dict[str, Any]) -> dict[str, 
 
 def embedder_input(embedder: EmbedderLike) -> EmbedderInput:
     """Describe an embedder. A name costs a few small files: no weights, and no torch."""
+    if isinstance(embedder, EmbedderInput):
+        return embedder
     if is_sentence_encoder(embedder):
         return _input_of_model(embedder)
     if not isinstance(embedder, str | os.PathLike):
@@ -158,6 +160,6 @@ def _prompts(name: str, prompts: dict[str, str], default: str | None) -> tuple[s
         return "query: ", "passage: "
     query, document = (
         next(filter(None, (prompts.get(key or "") for key in keys)), "")
-        for keys in (["query", default], ["document", "passage", "corpus", default])
+        for keys in (["query", default], ["document", "passage", "corpus", "text", default])
     )
     return query, document

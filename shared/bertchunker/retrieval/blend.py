@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 from bertchunker.support.arrays import Floats
 from bertchunker.text.characters import encodable
 
-_NEIGHBOURS_WEIGHT = 2.0
-_PATH_WEIGHT = 0.3
+BEST_SIZE = 64  # The chunk size that blending suits.
+
+_NEIGHBOURS_WEIGHT = 1.0
+_PATH_WEIGHT = 0.2
 # In bytes of UTF-8, which say about as much in every script, whatever counted the chunks' sizes.
-_REACH = 1000
+_REACH = 600
 
 
 class ChunkLike(Protocol):
@@ -94,7 +96,25 @@ def _unit(vectors: Floats) -> Floats:
 
 
 def _blend(own: Floats, paths: Floats, lengths: Floats) -> Floats:
-    return _unit(own + _NEIGHBOURS_WEIGHT * _nearby_mean(own, lengths) + _PATH_WEIGHT * paths)
+    total = own + _NEIGHBOURS_WEIGHT * _nearby_mean(own, lengths) + _PATH_WEIGHT * paths
+    if own.min() >= 0:  # Such vectors, as of word counts, leave no direction unused.
+        return _unit(total)
+    weights = 1 + _NEIGHBOURS_WEIGHT + _PATH_WEIGHT * paths.any(axis=1, keepdims=True)
+    return _lengthen(total / weights.astype(np.float32))
+
+
+def _lengthen(means: Floats) -> Floats:
+    """Bring means of unit vectors to length 1: half by scaling, and half in an unused direction.
+
+    A mean is shorter the more its parts differ. Scaling alone would enlarge what all of an
+    embedder's vectors share, so that mixed chunks would match every query; E5's share most of their
+    length. Layer normalisation leaves the direction (1, 1, ..., 1) all but unused, and for other
+    embedders it is one of hundreds, so a step along it hardly moves a score.
+    """
+    lengths = np.linalg.norm(means, axis=1, keepdims=True).clip(max=1)
+    directions = _unit(means)
+    unused = _unit(1 - directions * directions.sum(axis=1, keepdims=True))  # At right angles.
+    return _unit(np.sqrt(lengths) * directions + np.sqrt(1 - lengths) * unused)
 
 
 def _nearby_mean(vectors: Floats, lengths: Floats) -> Floats:

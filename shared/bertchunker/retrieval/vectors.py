@@ -81,10 +81,10 @@ def resolve_embedder(embed: Embed) -> Embed:
     return embed
 
 
-def check_fit(texts: Sequence[str], embed: Embed) -> None:
+def check_fit(texts: Sequence[str], embed: Embed, advice: str = "") -> None:
     """Refuse texts that a sentence-transformers model, or a method of one, would truncate."""
     if is_sentence_encoder(model := getattr(embed, "__self__", embed)):
-        embedder_input(model).check(texts)
+        embedder_input(model).check(texts, advice)
 
 
 def embed_texts(texts: Sequence[str], embed: Embed, as_queries: bool = False) -> Floats:
