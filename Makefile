@@ -22,7 +22,7 @@ snapshots: .venv/ready
 
 .venv-demo/ready: pyproject.toml
 	@$(PYTHON) -m venv .venv-demo
-	@.venv-demo/bin/pip install --quiet --editable . >&2
+	@.venv-demo/bin/pip install --quiet --editable ".[files]" >&2
 	@touch $@
 
 # Every dependency is pinned in the file. Resolving would fail on teanga's old cap on regex.

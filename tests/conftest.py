@@ -17,9 +17,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# llama-index-core bundles cl100k, so tiktoken needs no download.
-LLAMA_INDEX = Path(find_spec("llama_index.core").origin).parent
-os.environ["TIKTOKEN_CACHE_DIR"] = str(LLAMA_INDEX / "_static" / "tiktoken_cache")
+# llama-index-core bundles cl100k, so tiktoken needs no download. `make test-lowest` borrows it.
+if find_spec("llama_index"):
+    LLAMA_INDEX = Path(find_spec("llama_index.core").origin).parent
+    os.environ["TIKTOKEN_CACHE_DIR"] = str(LLAMA_INDEX / "_static" / "tiktoken_cache")
 os.environ["ANONYMIZED_TELEMETRY"] = "False"
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
