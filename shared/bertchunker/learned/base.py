@@ -2,52 +2,96 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
 from bertchunker.records import Chunk, Keyword, Tags
-from bertchunker.support.checks import check_texts
-from bertchunker.support.files import StrPath, check_vacant, whole_folder
+from bertchunker.support.checks import check_count, check_text
+from bertchunker.support.files import StrPath, check_vacant
 from bertchunker.support.fingerprints import short_hash
+from bertchunker.support.saved_folders import blaming, read_settings, saved_folder, write_json
+from bertchunker.support.workers import batched
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH, Tagger, chunk_texts
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "tagger.json"
 
+_CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH = 1_000_000, 256
+
 
 def read_saved(folder: Path) -> dict[str, Any]:
-    """Return the `kind`, `settings` and `learned` values of a saved tagger."""
-    try:
-        saved = dict(json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8")))
-    except FileNotFoundError:
-        raise FileNotFoundError(f"{folder} is no saved tagger: it lacks {SETTINGS_FILE}") from None
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{folder / SETTINGS_FILE} is damaged: {error}") from None
-    if saved.get("format_version") != FORMAT_VERSION:
-        raise ValueError(f"the tagger in {folder} has a newer format; upgrade bertchunker")
-    return saved
+    """Verify a saved tagger, and return its `kind`, `settings` and `learned` values."""
+    if not (folder / SETTINGS_FILE).is_file():
+        raise FileNotFoundError(f"{folder} is no saved tagger: it lacks {SETTINGS_FILE}")
+    saved = read_settings(folder / SETTINGS_FILE, FORMAT_VERSION)
+    with blaming(folder / SETTINGS_FILE):
+        return {name: saved[name] for name in ("kind", "weights_hash", "settings", "learned")}
 
 
 class LearnedTagger(ABC):
     """A tagger that is fitted first. Once fitted, it is safe to share between threads."""
 
+    top_n: int
     folder: Path | None = None
     """Where it was last saved or loaded, unless it has been fitted since."""
     _weights_hash = ""
 
     def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
-        """Tag one document's chunks: learned keywords, and the context that `Tagger` gives."""
+        """Tag the chunks of one document.
+
+        Args:
+            chunks: Its chunks or strings, in order.
+            title: The document's title, which goes into each context.
+
+        Returns:
+            For each chunk, its best `top_n` keywords and the context that `Tagger` gives.
+
+        Raises:
+            ValueError: The tagger is not fitted, or a chunk is too long to tag.
+        """
         chunks = chunks if isinstance(chunks, str) else list(chunks)
-        keywords = [[k.text for k in found] for found in self._keywords(chunk_texts(chunks), True)]
+        found = self._keywords(chunk_texts(chunks), True)
+        keywords = [[keyword.text for keyword in each[: self.top_n]] for each in found]
         return list(map(Tags, keywords, Tagger().context(chunks, title)))
 
-    def extract_many(self, texts: Iterable[str]) -> list[list[Keyword]]:
-        """Return the keywords of unrelated texts, as `Tagger` does."""
-        return self._keywords(check_texts(texts, MAX_TAGGED_LENGTH), False)
+    def extract(self, text: str, top_n: int | None = None) -> list[Keyword]:
+        """Return one text's keywords, best first. See `extract_many`."""
+        [keywords] = self.extract_many([text], top_n)
+        return keywords
+
+    def extract_many(
+        self, texts: Iterable[str], top_n: int | None = None
+    ) -> Iterator[list[Keyword]]:
+        """Find the keywords of unrelated texts, lazily and in order.
+
+        Args:
+            texts: Any iterable of texts. It is read a batch at a time.
+            top_n: The most keywords for each, in place of the tagger's own `top_n`.
+
+        Returns:
+            An iterator of each text's keywords, best first.
+
+        Raises:
+            TypeError: `texts` is one string, or holds something else.
+            ValueError: The tagger is not fitted, `top_n` is under 1, or a text is too long to tag.
+        """
+        if isinstance(texts, str | bytes):
+            raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
+        count = self.top_n if top_n is None else top_n
+        check_count("top_n", count, 1)
+        self._check_fitted()
+        checked = (check_text(text, MAX_TAGGED_LENGTH) for text in texts)
+        batches = batched(checked, len, _CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH)
+        return (found[:count] for batch in batches for found in self._keywords(batch, False))
 
     def save(self, folder: StrPath) -> None:
-        """Write a new folder, whole or not at all."""
+        """Write the tagger to a new folder, whole or not at all.
+
+        Raises:
+            FileExistsError: `folder` exists, and is not an empty folder.
+            ValueError: The tagger is not fitted.
+        """
         self._check_fitted()
         folder = Path(folder).absolute()
         check_vacant(folder)
@@ -57,20 +101,35 @@ class LearnedTagger(ABC):
             "weights_hash": self._weights_hash,
             "settings": self.settings(),
         }
-        with whole_folder(folder) as draft:
-            text = json.dumps(saved | {"learned": self._write(draft)}, indent=1)
-            (draft / SETTINGS_FILE).write_text(text + "\n", encoding="utf-8")
+        with saved_folder(folder) as draft:
+            write_json(draft / SETTINGS_FILE, saved | {"learned": self._write(draft)})
         self.folder = folder
 
     @classmethod
     def load(cls, folder: StrPath, **settings: Any) -> Self:
-        """Read a saved folder. Keywords replace its settings, such as `top_n` or `device`."""
+        """Read a saved tagger.
+
+        Args:
+            folder: What `save` wrote.
+            settings: These replace the saved ones, such as `top_n` or `device`.
+
+        Returns:
+            The fitted tagger.
+
+        Raises:
+            FileNotFoundError: The folder holds no tagger.
+            ValueError: A file is damaged, or the tagger is of another kind or a newer format.
+        """
         folder = Path(folder).absolute()
         saved = read_saved(folder)
         if saved["kind"] != cls.__name__:
             raise ValueError(f"{folder} holds a {saved['kind']}, not a {cls.__name__}")
-        tagger = cls(**saved["settings"] | settings)
-        tagger._read(folder, saved["learned"])
+        with blaming(folder / SETTINGS_FILE):
+            # Each setting is looked up, since a default in its place could change the tags.
+            own = {name: saved["settings"][name] for name in cls(**saved["settings"]).settings()}
+        tagger = cls(**own | settings)
+        with blaming(folder / SETTINGS_FILE, (KeyError, TypeError)):
+            tagger._read(folder, saved["learned"])
         tagger.folder, tagger._weights_hash = folder, saved["weights_hash"]
         return tagger
 
@@ -89,7 +148,7 @@ class LearnedTagger(ABC):
 
     @abstractmethod
     def _keywords(self, texts: list[str], together: bool) -> list[list[Keyword]]:
-        """Return each text's best `top_n`. `together` says that they are one document."""
+        """Return all of each text's keywords, best first. `together`: they are one document."""
 
     @abstractmethod
     def _write(self, folder: Path) -> dict[str, Any]:

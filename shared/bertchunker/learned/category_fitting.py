@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from bertchunker.learned.encoders import Encoders
+from bertchunker.learned.encoders import WINDOWS, Encoders
 from bertchunker.learned.settings import ClassifierSettings
 from bertchunker.networks.finetuning import fine_tune, input_vectors, open_classifier
 from bertchunker.networks.hub import load_tokenizer, padded_logits
@@ -43,10 +43,11 @@ class _CategoryTask:
     def open_network(self) -> Any:
         """Start the head as the nearest-centre rule: a random one would spoil the encoder."""
         labels = np.array([label for _, label in self._training])
-        network = open_classifier(self._name, int(labels.max()) + 1, self._settings.device)[0]
+        count = int(labels.max()) + 1
+        network = open_classifier(self._name, count, WINDOWS.window, self._settings.device)[0]
         head, network.classifier = network.classifier, torch.nn.Identity()
         states = Encoders(self.tokenizer, [network]).mean_logits([t for t, _ in self._training])
-        centres = np.array([states[labels == n].mean(axis=0) for n in range(head.out_features)])
+        centres = np.array([states[labels == n].mean(axis=0) for n in range(count)])
         middle = centres.mean(axis=0)
         axes = centres - middle
         scale = _FIRST_MARGIN / max((axes**2).sum(axis=1).mean(), 1e-6)

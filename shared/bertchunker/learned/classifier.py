@@ -1,7 +1,6 @@
 """The classifier: category tags from a few labelled texts."""
 
 from collections.abc import Iterable
-from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,8 +9,10 @@ import numpy as np
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.settings import ClassifierSettings
 from bertchunker.records import Keyword
+from bertchunker.support.arrays import log_softmax
 from bertchunker.support.checks import check_count, check_texts
 from bertchunker.support.extras import require
+from bertchunker.support.workers import in_slices
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ class ChunkClassifier(LearnedTagger):
     Args:
         top_n: How many of the most probable categories `tag` gives a chunk.
         settings: The fields of `ClassifierSettings`, such as `model`, `members` and `word_edits`.
+
+    Raises:
+        ImportError: The `torch` extra is not installed.
+        TypeError, ValueError: A setting is unknown, or out of range.
     """
 
     classes: list[Any]
@@ -43,7 +48,21 @@ class ChunkClassifier(LearnedTagger):
         labels: Iterable[str | int],
         validation: tuple[Iterable[str], Iterable[str | int]] | None = None,
     ) -> Self:
-        """Learn from a label per text. With `validation`, its most accurate epoch is kept."""
+        """Learn the categories of some texts.
+
+        Args:
+            texts: The training texts.
+            labels: A string or an integer for each text.
+            validation: Other texts and their labels. The most accurate epoch on them is kept.
+
+        Returns:
+            The classifier itself.
+
+        Raises:
+            TypeError: A text or a label has the wrong type.
+            ValueError: The texts and labels do not pair up, there are under two categories, or a
+                validation label is on no training text.
+        """
         from bertchunker.learned.category_fitting import fit_categories
 
         training = _pairs(texts, labels)
@@ -60,19 +79,22 @@ class ChunkClassifier(LearnedTagger):
         return self
 
     def predict(self, texts: Iterable[str]) -> list[Any]:
-        """Return each text's most probable label."""
+        """Return each text's most probable label. It raises as `probabilities` does."""
         return [max(chances, key=chances.__getitem__) for chances in self.probabilities(texts)]
 
     def probabilities(self, texts: Iterable[str]) -> list[dict[Any, float]]:
-        """Return each text's probability of each label."""
+        """Return each text's probability of each label.
+
+        Raises:
+            TypeError: `texts` is one string, or holds something else.
+            ValueError: The classifier is not fitted, or a text is too long to tag.
+        """
         self._check_fitted()
-        texts = check_texts(texts, MAX_TAGGED_LENGTH)
-        rows = []
-        for start in range(0, len(texts), _TEXTS_PER_BATCH):
-            for logits in self._encoders.mean_logits(texts[start : start + _TEXTS_PER_BATCH]):
-                chances = np.exp(logits - np.logaddexp.reduce(logits)).tolist()
-                rows.append(dict(zip(self.classes, chances, strict=True)))
-        return rows
+        return [
+            dict(zip(self.classes, chances, strict=True))
+            for batch in in_slices(check_texts(texts, MAX_TAGGED_LENGTH), _TEXTS_PER_BATCH)
+            for chances in np.exp(log_softmax(self._encoders.mean_logits(batch))).tolist()
+        ]
 
     def settings(self) -> dict[str, Any]:
         """Return the constructor's arguments that a saved folder keeps."""
@@ -81,7 +103,7 @@ class ChunkClassifier(LearnedTagger):
     def _keywords(self, texts: list[str], together: bool) -> list[list[Keyword]]:
         keywords = []
         for text, chances in zip(texts, self.probabilities(texts), strict=True):
-            best = nlargest(self.top_n if text.strip() else 0, chances, chances.__getitem__)
+            best = sorted(chances, key=chances.__getitem__, reverse=True) if text.strip() else []
             keywords.append([Keyword(str(label), chances[label]) for label in best])
         return keywords
 

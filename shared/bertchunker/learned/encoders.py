@@ -14,7 +14,7 @@ from bertchunker.scoring.token_scorer import TokenReader
 from bertchunker.support.arrays import Floats, Ints
 from bertchunker.support.fingerprints import hash_arrays
 
-_WINDOWS = Convention(256, 24, padded=False)
+WINDOWS = Convention(256, 24, padded=False)
 _WINDOWS_PER_BATCH = 8
 
 
@@ -30,7 +30,7 @@ class Encoders:
     @cached_property
     def reader(self) -> TokenReader:
         """What turns texts into their input."""
-        return TokenReader(self.tokenizer, _WINDOWS)
+        return TokenReader(self.tokenizer, WINDOWS)
 
     def logits(self, sequences: Sequence[Ints]) -> list[Floats]:
         """Return a row of logits for each token."""

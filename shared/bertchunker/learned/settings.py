@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bertchunker.learned.grammar import Orders, check_orders
 from bertchunker.networks.tuning import Settings, Tuning
-from bertchunker.support.checks import check_count
+from bertchunker.support.checks import check_count, check_share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +27,7 @@ class ClassifierSettings(Tuning):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.word_edits < 1:
-            raise ValueError(f"word_edits must be a share under 1, not {self.word_edits}")
+        check_share("word_edits", self.word_edits)
 
 
 @dataclass(frozen=True, kw_only=True)

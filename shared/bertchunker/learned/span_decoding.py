@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import log_softmax
 
 from bertchunker.learned.encoders import Encoders
 from bertchunker.learned.grammar import Grammar, Mention
 from bertchunker.learned.labels import BLANK_LINE
-from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.arrays import Floats, Ints, log_softmax
 from bertchunker.tagging.candidates import Passage
 
 
@@ -33,4 +32,4 @@ def word_logits(encoders: Encoders, passages: list[Passage]) -> Iterator[Floats]
 
 def decode(grammar: Grammar, logits: Floats, eagerness: float) -> list[Mention]:
     """Return the best valid spans, with `eagerness` taken off the logit of being outside any."""
-    return grammar.decode(log_softmax(logits - eagerness * np.eye(logits.shape[1])[0], axis=1))
+    return grammar.decode(log_softmax(logits - eagerness * np.eye(logits.shape[1])[0]))

@@ -9,7 +9,7 @@ import torch
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from bertchunker.learned.encoders import Encoders
+from bertchunker.learned.encoders import WINDOWS, Encoders
 from bertchunker.learned.grammar import Grammar, Mention, Role
 from bertchunker.learned.labels import Examples, normal
 from bertchunker.learned.settings import SpanSettings
@@ -87,7 +87,7 @@ class _SpanTask:
             self._sequences.append((ids, targets))
 
     def open_network(self) -> Any:
-        return open_classifier(self._name, self._label_count, self._device)[0]
+        return open_classifier(self._name, self._label_count, WINDOWS.window, self._device)[0]
 
     def items(self, random: Random) -> list[tuple[int, tuple[Ints, Ints]]]:
         items, width = [], self._reader.width

@@ -1,14 +1,15 @@
 """Fine-tuning a Hugging Face network on a user's examples, through the one training loop."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 from typing import Any, Protocol, TypeVar
 
 import torch
 from transformers import AutoModelForTokenClassification
 
-from bertchunker.networks.hub import choose_device, load_network
-from bertchunker.networks.loop import Loop, variation
+from bertchunker.networks.hub import check_window, choose_device, load_network
+from bertchunker.networks.loop import Loop, Member, fit_members
 from bertchunker.networks.tuning import Tuning
 from bertchunker.support.arrays import Floats
 
@@ -36,11 +37,17 @@ class Task(Protocol[Item]):
         """Return a score, the higher the better. If it is constant, the last epoch is kept."""
 
 
-def open_classifier(name: str, labels: int, device: str | None = None) -> tuple[Any, bool]:
-    """Return an encoder with a head of `labels` on each token, and whether that head is new."""
+def open_classifier(
+    name: str, labels: int, window: int, device: str | None = None
+) -> tuple[Any, bool]:
+    """Return an encoder with a head of `labels` on each token, and whether that head is new.
+
+    The encoder must be able to read `window` tokens at once.
+    """
     network, missing = load_network(
         AutoModelForTokenClassification, name, num_labels=labels, ignore_mismatched_sizes=True
     )
+    check_window(name, network.config, window, "choose another model")
     for path, module in network.named_modules():
         # On the CPU, dropout over attention weights takes a third of the time.
         if path.endswith(("self.dropout", "attention.dropout", "attn.dropout")):
@@ -56,17 +63,15 @@ def input_vectors(network: Any) -> Floats:
 
 def fine_tune(task: Task[Item], settings: Tuning) -> list[Any]:
     """Return the trained networks of an ensemble, each at its best epoch."""
-    with torch.random.fork_rng(devices=[]):
-        return [_fit_member(task, settings, member) for member in range(settings.members)]
+    return fit_members(settings, partial(_fit_member, task, settings))
 
 
-def _fit_member(task: Task[Item], settings: Tuning, member: int) -> Any:
-    torch.manual_seed(settings.seed + member)
+def _fit_member(task: Task[Item], settings: Tuning, member: Member) -> Any:
     network = task.open_network()
     # Few examples touch few rows, which would drift away from all the others.
     network.get_input_embeddings().requires_grad_(False)
-    rate_factor, epoch_factor = variation(member)
-    rate = rate_factor * (settings.learning_rate or _RATE_TIMES_WIDTH / network.config.hidden_size)
+    rate = settings.learning_rate or _RATE_TIMES_WIDTH / network.config.hidden_size
+    rate *= member.rate_factor
     groups = [
         {"params": [weight], "lr": rate * (_HEAD_RATE if name.startswith("classifier") else 1)}
         for name, weight in network.named_parameters()
@@ -80,7 +85,7 @@ def _fit_member(task: Task[Item], settings: Tuning, member: int) -> Any:
     )
 
     def batches(epoch: int, share: float) -> Sequence[list[Item]]:
-        return _batches(task.items, share, Random(f"{settings.seed}/{member}/{epoch}"))
+        return _batches(task.items, share, Random(f"{settings.seed}/{member.number}/{epoch}"))
 
     def loss(batch: list[Item]) -> torch.Tensor:
         with torch.autocast(device, torch.bfloat16, enabled=has_bf16):
@@ -88,7 +93,7 @@ def _fit_member(task: Task[Item], settings: Tuning, member: int) -> Any:
 
     optimisers = [torch.optim.AdamW(groups, fused=True)]
     loop = Loop(network, optimisers, batches, loss, lambda: task.validate(network))
-    loop.run(settings.epochs * epoch_factor, settings.patience)
+    loop.run(member.epochs, settings.patience)
     network.zero_grad()
     return network
 

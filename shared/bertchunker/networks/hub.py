@@ -3,16 +3,24 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from json import JSONDecodeError
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from transformers import AutoTokenizer
 
 from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.downloads import downloads_only
+from bertchunker.support.saved_folders import DamagedFileError, verify_checksums
 
 # One call fills the processor or GPU, and neither MPS nor a transformers tokenizer is thread-safe.
 LOCK = threading.RLock()
+
+# For `from_pretrained`. A config could otherwise name an attention kernel: code to fetch and run.
+WEIGHTS_ONLY = {"use_safetensors": True, "attn_implementation": None}
 
 
 def choose_device(name: str | None = None) -> torch.device:
@@ -27,12 +35,20 @@ def choose_device(name: str | None = None) -> torch.device:
 
 
 @contextmanager
-def hub_errors(name: str) -> Iterator[None]:
-    """Name the model in whatever transformers raises about finding it."""
+def hub_guard(name: str) -> Iterator[None]:
+    """Surround every load of a model: only downloads are sent, and errors name the model."""
     try:
-        yield
+        with downloads_only():
+            yield
     except OSError as error:
         raise OSError(f"cannot load the model {name!r}: {_diagnose(error)}") from error
+    except SafetensorError as error:
+        raise DamagedFileError(f"a .safetensors file of {name} is damaged: {error}") from error
+    except JSONDecodeError as error:
+        raise DamagedFileError(f"a .json file of {name} is damaged: {error}") from error
+
+
+hub_errors = hub_guard
 
 
 def _diagnose(error: BaseException) -> str:
@@ -52,12 +68,14 @@ def _diagnose(error: BaseException) -> str:
         return (
             "it is neither a folder nor in the cache, and there is no network connection to the Hub"
         )
+    if "cannot be loaded with `safetensors`" in str(error):
+        return "it has no model.safetensors, and pickled weights are never loaded"
     return str(error)
 
 
 def load_tokenizer(name: str, revision: str | None = None) -> Any:
     """Return a model's transformers tokenizer, which must give offsets."""
-    with hub_errors(name):
+    with hub_guard(name):
         tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
     # Where its files are missing, transformers makes up a tokenizer of special tokens alone.
     is_made_up = len(tokenizer) <= len(tokenizer.all_special_ids)
@@ -68,16 +86,29 @@ def load_tokenizer(name: str, revision: str | None = None) -> Any:
 
 def load_network(kind: Any, name: str, **settings: Any) -> tuple[Any, list[str]]:
     """Return a network of the `Auto` class `kind`, and the weights that its files lacked."""
-    with hub_errors(name):
+    verify_checksums(Path(name))
+    with hub_guard(name):
         network, report = kind.from_pretrained(
             name,
-            use_safetensors=True,
             trust_remote_code=False,
             dtype=torch.float32,
             output_loading_info=True,
-            **settings,
+            **WEIGHTS_ONLY | settings,
         )
+    if not all(weight.detach().sum().isfinite() for weight in network.parameters()):
+        raise DamagedFileError(f"a .safetensors file of {name} is damaged: a weight is not finite")
     return network.eval(), sorted(report["missing_keys"])
+
+
+def check_window(name: str, config: Any, window: int, advice: str) -> None:
+    """Raise unless a model with this config reads `window` tokens at once."""
+    longest = getattr(config, "max_position_embeddings", window)
+    if "roberta" in config.model_type or config.model_type in ("camembert", "mpnet"):
+        longest -= 2  # Their positions start after the padding index.
+    if window > longest:
+        raise ValueError(
+            f"{name} reads {longest} tokens at most, and the windows have {window}; {advice}"
+        )
 
 
 def padded_logits(network: Any, windows: Sequence[Ints]) -> torch.Tensor:

@@ -1,4 +1,4 @@
-"""The one training loop: schedule, early stopping, progress and resumption."""
+"""The one training loop: ensembles, schedule, early stopping, progress and resumption."""
 
 import json
 import logging
@@ -8,24 +8,45 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
+from bertchunker.networks.tuning import Training
+from bertchunker.support.files import draft_of
+
 Batch = TypeVar("Batch")
+Fitted = TypeVar("Fitted")
 
 _SECONDS_PER_CHECKPOINT = 60
 _WARM_UP, _DECAY = 0.04, 0.7  # shares of the run
+_VARIATIONS = (1.0, 1.0), (0.7, 1.0), (1.4, 2 / 3)  # multiples of the learning rate and the epochs
 
 logger = logging.getLogger(__name__)
 
 
-def variation(member: int) -> tuple[float, float]:
-    """Return the multiples of the learning rate and of the epochs for a member of an ensemble."""
-    return ((1.0, 1.0), (0.7, 1.0), (1.4, 2 / 3))[member % 3]
+class Member(NamedTuple):
+    """How one network of an ensemble differs from the others."""
+
+    number: int
+    seed: int
+    epochs: float
+    rate_factor: float
+
+
+def fit_members(settings: Training, fit: Callable[[Member], Fitted]) -> list[Fitted]:
+    """Call `fit` for each member, under its own seed. The caller's random state is kept."""
+    fitted = []
+    for number in range(settings.members):
+        rate_factor, epoch_factor = _VARIATIONS[number % len(_VARIATIONS)]
+        member = Member(number, settings.seed + number, settings.epochs * epoch_factor, rate_factor)
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(member.seed)
+            fitted.append(fit(member))
+    return fitted
 
 
 @dataclass
@@ -112,9 +133,8 @@ class Loop(Generic[Batch]):
             for part, named in parts.items()
             for name, tensor in named.items()
         }
-        draft = self.checkpoint.with_suffix(".draft")
-        save_file(tensors, draft, {"progress": json.dumps(asdict(progress))})
-        draft.replace(self.checkpoint)
+        with draft_of(self.checkpoint) as draft:
+            save_file(tensors, draft, {"progress": json.dumps(asdict(progress))})
 
     def _restore(self, checkpoint: Path) -> _Progress:
         parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)

@@ -28,31 +28,24 @@ class Settings:
 
     def portable(self) -> dict[str, Any]:
         """Return the settings without what belongs to this machine."""
-        kept = {k: v for k, v in asdict(self).items() if k not in ("device", "jobs")}
-        if kept.get("model") and Path(kept["model"]).is_absolute():
-            kept["model"] = Path(kept["model"]).name
-        return kept
+        return {k: v for k, v in asdict(self).items() if k not in ("device", "jobs")}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning(Settings):
-    """How to fine-tune a Hugging Face model.
+class Training(Settings):
+    """How to train any network.
 
     Args:
-        model: A Hub id or folder. The default depends on the task and the language.
-        epochs: The most passes over the examples.
-        learning_rate: The peak rate. By default it is lower for wider models.
+        epochs: The most passes over the examples. A fraction reads part of them.
+        learning_rate: The peak rate. The default depends on the network.
         patience: Stop after this many epochs without a better validation score.
         members: Train this many, over seeds, learning rates and epochs, and average their logits.
-        device: By default CUDA or MPS if present, else the CPU.
     """
 
-    model: str | None = None
     epochs: float = 2
     learning_rate: float | None = None
     patience: int = 2
     members: int = 1
-    device: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -60,4 +53,28 @@ class Tuning(Settings):
         check_positive("learning_rate", self.learning_rate)
         check_count("patience", self.patience, 1)
         check_count("members", self.members, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning(Training):
+    """How to fine-tune a Hugging Face model.
+
+    Args:
+        model: A Hub id or folder. The default depends on the task and the language.
+        device: By default CUDA or MPS if present, else the CPU.
+    """
+
+    model: str | None = None
+    device: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         object.__setattr__(self, "model", self.model and os.fspath(self.model))
+
+    def portable(self) -> dict[str, Any]:
+        """Return the settings, with only the last part of a model's absolute path."""
+        model = self.model
+        if model and Path(model).is_absolute():
+            model = Path(model).name
+        # Stored fingerprints hash the settings in this order.
+        return dict.fromkeys(("seed", "model")) | super().portable() | {"model": model}

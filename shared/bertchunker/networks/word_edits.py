@@ -6,6 +6,7 @@ from random import Random
 import numpy as np
 
 from bertchunker.support.arrays import Floats
+from bertchunker.support.workers import in_slices
 
 _NEIGHBOUR_COUNT = 3
 
@@ -16,10 +17,10 @@ def find_synonyms(vocabulary: Mapping[str, int], vectors: Floats) -> dict[str, l
     points = vectors[[vocabulary[word] for word in words]]
     points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(1e-9)
     synonyms = {}
-    for start in range(0, len(words), 1024):
-        closeness = points[start : start + 1024] @ points.T
+    for block in in_slices(range(len(words)), 1024):
+        closeness = points[block] @ points.T
         nearest = np.argpartition(-closeness, _NEIGHBOUR_COUNT)[:, : _NEIGHBOUR_COUNT + 1]
-        for index, neighbours in enumerate(nearest.tolist(), start):
+        for index, neighbours in zip(block, nearest.tolist(), strict=True):
             synonyms[words[index]] = [words[other] for other in neighbours if other != index]
     return synonyms
 

@@ -10,8 +10,9 @@ from transformers import AutoConfig, AutoModelForTokenClassification
 from transformers.utils.hub import cached_file
 
 from bertchunker.networks.hub import (
+    check_window,
     choose_device,
-    hub_errors,
+    hub_guard,
     load_network,
     load_tokenizer,
     token_logits,
@@ -38,7 +39,7 @@ def load_checkpoint(checkpoint: Checkpoint, device_name: str | None) -> TokenSco
     precision = fast if checkpoint.precision == "auto" else checkpoint.precision
     if precision not in (fast, "fp32"):
         raise ValueError(f"precision {precision} does not run on {device}; use {fast} or fp32")
-    with hub_errors(checkpoint.name):
+    with hub_guard(checkpoint.name):
         _check_config(checkpoint)
         weights = _hash_weights(checkpoint)
     tokenizer = load_tokenizer(checkpoint.name, checkpoint.revision)
@@ -65,11 +66,7 @@ def _check_config(checkpoint: Checkpoint) -> None:
         raise ValueError(f"{name} is not a token classifier but a {config.architectures[0]}")
     if config.num_labels != 2:
         raise ValueError(f"{name} has {config.num_labels} labels; a chunker needs two")
-    if window > getattr(config, "max_position_embeddings", window):
-        raise ValueError(
-            f"{name} reads {config.max_position_embeddings} tokens at most, and its "
-            f"convention has windows of {window}; pass Checkpoint(convention=...)"
-        )
+    check_window(name, config, window, "pass Checkpoint(convention=...)")
 
 
 def _load_trained(checkpoint: Checkpoint) -> Any:

@@ -1,7 +1,6 @@
 """Token classifiers converted for ONNX Runtime, and the cache of those conversions."""
 
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from transformers import AttentionInterface
 from bertchunker.networks.export import to_onnx
 from bertchunker.networks.runtime import load_runtime, open_session
 from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.files import draft_of
 
 _CONVERSION_VERSION = 1
 _LEAST_CORRELATION = 0.99
@@ -50,9 +50,8 @@ def load_converted(
     file = folder / f"{weights}-{precision}-v{_CONVERSION_VERSION}.onnx"
     if not file.exists():
         network = load()
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as drafts:
-            _convert(network, precision, sample, Path(drafts)).replace(file)
+        with draft_of(file) as draft:
+            _convert(network, precision, sample, draft.parent).rename(draft)
     try:
         return OnnxClassifier(file)
     except Exception as error:  # ONNX Runtime's errors share no narrower base.

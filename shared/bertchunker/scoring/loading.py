@@ -1,6 +1,5 @@
 """Every kind of `model=` as a scorer, loaded once per process."""
 
-import json
 import os
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,6 +11,7 @@ from bertchunker.scoring.model_folder import FORMAT_VERSION, SETTINGS_FILE, load
 from bertchunker.scoring.protocol import Ensemble, Scorer
 from bertchunker.support.extras import require
 from bertchunker.support.files import StrPath
+from bertchunker.support.saved_folders import blaming, read_settings, verify_checksums
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 
 OneModel: TypeAlias = StrPath | Checkpoint | Scorer | None
@@ -48,11 +48,21 @@ def load_scorer(model: ModelLike, device: str | None = None) -> Scorer:
     )
 
 
+def needs_torch(model: ModelLike) -> bool:
+    """Tell whether a `model=` is or holds a Hugging Face checkpoint, which can use a GPU."""
+    if isinstance(model, list | tuple):
+        return any(map(needs_torch, model))
+    if not isinstance(model, str | os.PathLike):
+        return isinstance(model, Checkpoint)
+    if Path(model, ENSEMBLE_FILE).is_file():
+        return needs_torch(_members(Path(model)))
+    return model != BUILT_IN and not Path(model, SETTINGS_FILE).is_file()
+
+
 def _members(folder: Path) -> list[Path]:
-    settings = json.loads((folder / ENSEMBLE_FILE).read_text(encoding="utf-8"))
-    if settings.get("format_version") != FORMAT_VERSION:
-        raise ValueError(f"the ensemble in {folder} has a newer format; upgrade bertchunker")
-    return [folder / name for name in settings["members"]]
+    settings = read_settings(folder / ENSEMBLE_FILE, FORMAT_VERSION)
+    with blaming(folder / ENSEMBLE_FILE):
+        return [folder / name for name in settings["members"]]
 
 
 def _stamp(folder: Path) -> tuple[object, ...]:
@@ -68,6 +78,7 @@ def _load_sentence_model(folder: Path, stamp: object) -> Scorer:
 
 @lru_cache(maxsize=4)
 def _load_checkpoint(checkpoint: Checkpoint, device: str | None, stamp: object) -> Scorer:
+    verify_checksums(Path(checkpoint.name))  # It may be a model folder that lost its settings.
     require("torch", "torch", "transformers", "onnxscript")
     from bertchunker.scoring.checkpoints import load_checkpoint
 

@@ -1,6 +1,5 @@
 """The folder of a sentence-level model."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -8,35 +7,37 @@ import numpy as np
 from bertchunker.networks.runtime import open_session
 from bertchunker.scoring.sentence import SentenceScorer
 from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.checks import check_finite
 from bertchunker.support.fingerprints import hash_files
+from bertchunker.support.saved_folders import blaming, read_settings
+from bertchunker.text.document import Document
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, ENCODER_FILE, TABLE_FILE = "bertchunker.json", "encoder.onnx", "embeddings.npz"
 
+_SIZES = "embedding", "width", "layers", "window", "context"
+
 
 def read_shape(folder: Path) -> dict[str, int]:
-    """Return the sizes of the network in a model folder."""
-    settings = json.loads((folder / SETTINGS_FILE).read_text(encoding="utf-8"))
-    if settings.get("format_version") != FORMAT_VERSION:
-        raise ValueError(
-            f"its format version is {settings.get('format_version')}, and this release reads "
-            f"version {FORMAT_VERSION}; upgrade bertchunker"
-        )
-    return dict(settings["shape"])
+    """Verify a model folder, and return the sizes of its network."""
+    settings = read_settings(folder / SETTINGS_FILE, FORMAT_VERSION)
+    with blaming(folder / SETTINGS_FILE):
+        return {name: int(settings["shape"][name]) for name in _SIZES}
 
 
 def read_table(folder: Path) -> tuple[Floats, Ints]:
     """Return the embedding table of a model folder, and the rarity of each row."""
-    with np.load(folder / TABLE_FILE, allow_pickle=False) as arrays:
-        return arrays["rows"] * arrays["scales"][:, None], arrays["rarities"]
+    with blaming(folder / TABLE_FILE), np.load(folder / TABLE_FILE, allow_pickle=False) as arrays:
+        return arrays["rows"] * check_finite(arrays["scales"])[:, None], arrays["rarities"]
 
 
 def load_sentence_model(folder: Path) -> SentenceScorer:
     """Load a model folder."""
-    try:
-        shape, (table, rarities) = read_shape(folder), read_table(folder)
-        session = open_session(folder / ENCODER_FILE)
-    except Exception as error:  # ONNX Runtime's errors share no narrower base.
-        raise ValueError(f"cannot load the model in {folder}: {error}") from error
+    shape, (table, rarities) = read_shape(folder), read_table(folder)
     fingerprint = hash_files(folder / name for name in (SETTINGS_FILE, ENCODER_FILE, TABLE_FILE))
-    return SentenceScorer(shape, table, rarities, lambda x: session.run(None, x)[0], fingerprint)
+    sample = Document("One. Two.")
+    with blaming(folder / ENCODER_FILE):
+        run = open_session(folder / ENCODER_FILE).run
+        scorer = SentenceScorer(shape, table, rarities, lambda x: run(None, x)[0], fingerprint)
+        check_finite(scorer.score([sample])[0][:1])  # A folder from 0.1.0 has no checksums.
+    return scorer

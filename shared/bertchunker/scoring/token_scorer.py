@@ -10,6 +10,7 @@ import numpy as np
 from bertchunker.networks.windows import Window, score_in_windows
 from bertchunker.scoring.conventions import Convention
 from bertchunker.support.arrays import Floats, Ints, locate
+from bertchunker.support.checks import check_finite
 from bertchunker.support.workers import spread
 from bertchunker.text.characters import blocks, encodable
 from bertchunker.text.counters import plain_copy
@@ -65,7 +66,7 @@ class TokenReader:
 
         def run(windows: list[Window]) -> list[Floats]:
             inputs = [self.frame(sequences[w.sequence][w.start : w.stop]) for w in windows]
-            return [logits[self.inner] for logits in classify(inputs)]
+            return [check_finite(logits[self.inner]) for logits in classify(inputs)]
 
         lengths = list(map(len, sequences))
         return score_in_windows(lengths, self.width, self.convention.context, batch_size, run)

@@ -41,6 +41,12 @@ def slices(text: str, starts: Ints, ends: Ints) -> list[str]:
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
+def log_softmax(logits: Floats) -> Floats:
+    """Turn each row of logits into log-probabilities."""
+    normalised: Floats = logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
+    return normalised
+
+
 def sigmoid(logits: Floats) -> Floats:
     """Turn logits into probabilities, without overflow."""
     probabilities: Floats = 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)

@@ -4,6 +4,10 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from bertchunker.support.arrays import Floats
+
 MAX_TEXT_LENGTH = 200_000_000
 
 
@@ -19,6 +23,19 @@ def check_positive(name: str, value: float | None) -> None:
     """Raise unless `value` is `None`, or a finite number above 0."""
     if value is not None and not 0 < value < float("inf"):
         raise ValueError(f"{name} must be above 0, not {value}")
+
+
+def check_share(name: str, value: float) -> None:
+    """Raise unless `value` is at least 0 and under 1."""
+    if not 0 <= value < 1:
+        raise ValueError(f"{name} must be a share under 1, not {value}")
+
+
+def check_finite(scores: Floats) -> Floats:
+    """Return a model's scores, if all of them are finite."""
+    if not np.isfinite(scores).all():
+        raise ValueError("the model gives scores that are not finite; its weights may be damaged")
+    return scores
 
 
 def check_texts(texts: Iterable[str], limit: int = MAX_TEXT_LENGTH) -> list[str]:

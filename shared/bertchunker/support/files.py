@@ -18,21 +18,23 @@ def check_vacant(path: Path) -> None:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def draft_of(path: Path) -> Iterator[Path]:
+    """Yield a free path in a temporary folder. If the block ends well, it replaces `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as holder:
-        yield Path(holder, "draft")
+        draft = Path(holder, "draft")
+        yield draft
+        draft.replace(path)
 
 
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yield an empty folder, which takes the name `path` only if the block ends well."""
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         draft.mkdir()
         yield draft
         if path.is_dir() and not any(path.iterdir()):
             path.rmdir()
-        draft.rename(path)
 
 
 @contextmanager
@@ -43,9 +45,8 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         return
     path = path.resolve()
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         with draft.open("wb") as stream:
             yield stream
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)

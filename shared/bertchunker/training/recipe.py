@@ -4,12 +4,13 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from bertchunker.support.checks import check_count, check_positive
+from bertchunker.networks.tuning import Training
+from bertchunker.support.checks import check_positive, check_share
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """How to train.
+class Recipe(Training):
+    """How to train a boundary model.
 
     Args:
         architecture: `"sentence"`, like the built-in model, or `"token"`, like bert-chunker-3.5.
@@ -28,33 +29,29 @@ class Recipe:
         teachers: Trained models that teach, beside or instead of `members`. Implies `distil`.
         self_train: When distilling, also learn from documents without sections, wherever the
             teachers agree.
+
+    Raises:
+        TypeError, ValueError: A setting has the wrong type, or is out of range.
     """
 
     architecture: Literal["sentence", "token"] = "sentence"
     base: str | None = None
     epochs: float = 3
-    learning_rate: float | None = None
-    seed: int = 0
     validation_share: float = 0.1
-    patience: int = 2
     word_edits: float = 0.0
     damage: bool = True
     stitched: float = 0.08
-    members: int = 1
     distil: bool = False
     teachers: tuple[str, ...] = ()
     self_train: bool = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.architecture not in ("sentence", "token"):
             raise ValueError(f"architecture must be sentence or token, not {self.architecture!r}")
-        for name, least in ("seed", 0), ("patience", 1), ("members", 1):
-            check_count(name, getattr(self, name), least)
-        for name in "epochs", "learning_rate", "validation_share":
-            check_positive(name, getattr(self, name))
+        check_positive("validation_share", self.validation_share)
         for name in "validation_share", "word_edits", "stitched":
-            if not 0 <= getattr(self, name) < 1:
-                raise ValueError(f"{name} must be a share under 1, not {getattr(self, name)}")
+            check_share(name, getattr(self, name))
         if isinstance(self.teachers, str):
             raise TypeError("teachers must be a list of models, not one string")
         object.__setattr__(self, "teachers", tuple(map(os.fspath, self.teachers)))

@@ -1,7 +1,5 @@
 """A whole training run: one model, an ensemble, or an ensemble and the model that it teaches."""
 
-import hashlib
-import json
 import logging
 import shutil
 from collections.abc import Iterable, Sequence
@@ -12,13 +10,15 @@ from random import Random
 import torch
 
 from bertchunker.evaluation.boundaries import ranking_quality
-from bertchunker.networks.loop import Loop, variation
+from bertchunker.networks.loop import Loop, Member, fit_members
 from bertchunker.networks.word_edits import find_synonyms
 from bertchunker.reading.corpus import Article, hold_out, read_articles
 from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.scoring.loading import ENSEMBLE_FILE, load_scorer
 from bertchunker.scoring.model_folder import FORMAT_VERSION
 from bertchunker.support.files import StrPath, check_vacant, whole_folder
+from bertchunker.support.fingerprints import hash_texts
+from bertchunker.support.saved_folders import saved_folder, write_json
 from bertchunker.training.architecture import Architecture
 from bertchunker.training.examples import epoch_examples
 from bertchunker.training.recipe import Recipe
@@ -29,10 +29,20 @@ logger = logging.getLogger(__name__)
 
 
 def train(data: StrPath | Iterable[StrPath], output: StrPath, recipe: Recipe | None = None) -> Path:
-    """Train on Markdown, text or corpus JSONL, and return the folder for `Chunker(model=...)`.
+    """Train a boundary model on documents whose headings mark their sections.
 
-    `output` appears only when it is complete. Until then the work lies in `<output>.partial`,
-    from which the same call resumes.
+    Args:
+        data: Markdown, text or corpus JSONL files, or folders of them.
+        output: The new model folder. It appears only when it is complete. Until then the work lies
+            in `<output>.partial`, from which the same call resumes.
+        recipe: The settings. By default the built-in model is trained further.
+
+    Returns:
+        The folder, for `Chunker(model=...)`.
+
+    Raises:
+        FileExistsError: `output` exists, or the unfinished run has other data or settings.
+        ValueError: Under two documents have sections, the base is unusable, or training diverged.
     """
     recipe, output = recipe or Recipe(), Path(output).absolute()
     check_vacant(output)
@@ -60,30 +70,31 @@ def _train_into(
     output: Path, work: Path, recipe: Recipe, training: list[Article], validation: list[Article]
 ) -> None:
     distils = recipe.distil or bool(recipe.teachers)
-    members = []
+
+    def fit_member(member: Member) -> Path:
+        return _fit(recipe, member, training, validation, (), work / f"member-{member.number + 1}")
+
+    def fit_model(member: Member) -> Path:
+        teachers: list[StrPath] = [*recipe.teachers, *members]
+        return _fit(recipe, member, training, validation, teachers, work / "model")
+
+    members: list[Path] = []
     if recipe.members > 1 or (distils and not recipe.teachers):
-        for number in range(recipe.members):
-            rate, length = variation(number)
-            member = replace(recipe, seed=recipe.seed + number + 1, epochs=recipe.epochs * length)
-            members.append(work / f"member-{number + 1}")
-            _fit(member, rate, training, validation, (), members[-1])
+        members += fit_members(replace(recipe, seed=recipe.seed + 1), fit_member)
     if distils or not members:
-        _fit(recipe, 1.0, training, validation, [*recipe.teachers, *members], work / "model")
-    with whole_folder(output) as folder:
-        if distils or not members:
-            shutil.copytree(work / "model", folder, dirs_exist_ok=True)
-        else:
+        [model] = fit_members(replace(recipe, members=1), fit_model)
+        with whole_folder(output) as folder:
+            shutil.copytree(model, folder, dirs_exist_ok=True)
+    else:
+        with saved_folder(output) as folder:
             names = [shutil.copytree(member, folder / member.name).name for member in members]
-            settings = {"format_version": FORMAT_VERSION, "members": names}
-            (folder / ENSEMBLE_FILE).write_text(json.dumps(settings, indent=2) + "\n")
+            write_json(folder / ENSEMBLE_FILE, {"format_version": FORMAT_VERSION, "members": names})
 
 
 def _open_work_folder(output: Path, recipe: Recipe, articles: list[Article]) -> Path:
-    digest = hashlib.sha256()
-    for part in recipe, *articles:
-        digest.update(repr(part).encode())
+    digest = hash_texts(map(repr, [recipe, *articles]))
     work = output.with_name(f"{output.name}.partial")
-    mark = work / f"run-{digest.hexdigest()[:16]}"
+    mark = work / f"run-{digest}"
     if not work.exists():
         with whole_folder(work) as folder:
             (folder / mark.name).touch()
@@ -97,44 +108,44 @@ def _open_work_folder(output: Path, recipe: Recipe, articles: list[Article]) -> 
 
 def _fit(
     recipe: Recipe,
-    rate_factor: float,
+    member: Member,
     training: list[Article],
     validation: list[Article],
     teacher_names: Sequence[StrPath],
     folder: Path,
-) -> None:
+) -> Path:
     if folder.exists():
-        return
+        return folder
     logger.info("%s: %d documents, %d to validate", folder.name, len(training), len(validation))
-    teachers = [load_scorer(name) for name in teacher_names]
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(recipe.seed)
-        model: Architecture = (
-            SentenceModel(recipe.base, training)
-            if recipe.architecture == "sentence"
-            else TokenModel(recipe.base)
-        )
-        synonyms = find_synonyms(*model.word_vectors()) if recipe.word_edits else {}
-        held_out, length = [], 0
-        for article in Random(0).sample(validation, len(validation)):
-            if article.has_sections and length < model.validation_length:
-                held_out.append(render(article, ONE_LINE))
-                length += len(held_out[-1].text)
+    recipe = replace(recipe, seed=member.seed, epochs=member.epochs)
+    model: Architecture = (
+        SentenceModel(recipe.base, training)
+        if recipe.architecture == "sentence"
+        else TokenModel(recipe.base)
+    )
+    with torch.random.fork_rng(devices=[]):  # Only a teacher's first load would draw numbers.
+        teachers = [load_scorer(name) for name in teacher_names]
+    synonyms = find_synonyms(*model.word_vectors()) if recipe.word_edits else {}
+    held_out, length = [], 0
+    for article in Random(0).sample(validation, len(validation)):
+        if article.has_sections and length < model.validation_length:
+            held_out.append(render(article, ONE_LINE))
+            length += len(held_out[-1].text)
 
-        def batches(epoch: int, share: float) -> Sequence[object]:
-            random = Random(f"{recipe.seed}/{epoch}")
-            examples = epoch_examples(training, share, recipe, synonyms, teachers, random)
-            return model.batches(examples, random)
+    def batches(epoch: int, share: float) -> Sequence[object]:
+        random = Random(f"{recipe.seed}/{epoch}")
+        examples = epoch_examples(training, share, recipe, synonyms, teachers, random)
+        return model.batches(examples, random)
 
-        learning_rate = (recipe.learning_rate or model.learning_rate) * rate_factor
-        scores = Loop(
-            model.network,
-            model.optimisers(learning_rate),
-            batches,
-            model.loss,
-            lambda: ranking_quality(model.scorer(), held_out),
-            folder.with_suffix(".safetensors"),
-        ).run(recipe.epochs, recipe.patience)
+    learning_rate = (recipe.learning_rate or model.learning_rate) * member.rate_factor
+    scores = Loop(
+        model.network,
+        model.optimisers(learning_rate),
+        batches,
+        model.loss,
+        lambda: ranking_quality(model.scorer(), held_out),
+        folder.with_suffix(".safetensors"),
+    ).run(recipe.epochs, recipe.patience)
 
     # Paths would tell of the machine, so only their last part is recorded.
     settings = asdict(recipe) | {
@@ -143,6 +154,7 @@ def _fit(
         "learning_rate": learning_rate,
     }
     record = {"recipe": settings, "validation_average_precision": scores}
-    with whole_folder(folder) as draft:
+    with saved_folder(folder) as draft:
         model.save(draft)
-        (draft / "training.json").write_text(json.dumps(record, indent=2) + "\n")
+        write_json(draft / "training.json", record)
+    return folder

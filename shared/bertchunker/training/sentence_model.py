@@ -1,6 +1,5 @@
 """Training and saving the sentence-level BERT."""
 
-import json
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -15,6 +14,7 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
 from bertchunker.networks.export import to_onnx
+from bertchunker.networks.hub import hub_guard
 from bertchunker.networks.sentence_encoder import MINILM
 from bertchunker.reading.corpus import Article
 from bertchunker.reading.rendering import ONE_LINE, render
@@ -28,6 +28,7 @@ from bertchunker.scoring.features import (
 )
 from bertchunker.scoring.loading import BUILT_IN
 from bertchunker.support.arrays import Floats, Ints, locate, running_total
+from bertchunker.support.saved_folders import blaming, write_json
 from bertchunker.text.document import Document
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER, built_in_wordpiece
 from bertchunker.training.architecture import known_loss
@@ -141,7 +142,7 @@ class SentenceModel:
         """Write the table in int8 and the encoder in ONNX."""
         shape, encoder = self.network.shape, self.network.encoder
         settings = {"format_version": model_folder.FORMAT_VERSION, "shape": asdict(shape)}
-        (folder / model_folder.SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n")
+        write_json(folder / model_folder.SETTINGS_FILE, settings)
         table = self.network.table.detach().numpy()
         scales = np.abs(table).max(axis=1).clip(1e-9) / 127
         rows = (table / scales[:, None]).round().astype(np.int8)
@@ -172,7 +173,8 @@ def _snap(labels: Floats, units: Ints) -> Floats:
 def _new_network(articles: Sequence[Article]) -> SentenceNetwork:
     """Start the table from the principal components of MiniLM's word embeddings."""
     shape = Shape()
-    words = load_file(hf_hub_download(MINILM, "model.safetensors"))
+    with hub_guard(MINILM):
+        words = load_file(hf_hub_download(MINILM, "model.safetensors"))
     vectors = words["embeddings.word_embeddings.weight"]
     vectors = vectors - vectors[_FIRST_REAL_TOKEN:].mean(dim=0)
     axes = torch.linalg.svd(vectors[_FIRST_REAL_TOKEN:], full_matrices=False).Vh
@@ -194,6 +196,7 @@ def _load_network(folder: Path) -> SentenceNetwork:
         raise ValueError(f"base must be built-in, scratch or a sentence-level model, not {folder}")
     shape = Shape(**model_folder.read_shape(folder))
     network = SentenceNetwork(shape, *map(torch.tensor, model_folder.read_table(folder)))
-    with np.load(folder / _WEIGHTS_FILE, allow_pickle=False) as weights:
+    file = folder / _WEIGHTS_FILE
+    with blaming(file), np.load(file, allow_pickle=False) as weights:
         network.encoder.load_state_dict({name: torch.tensor(weights[name]) for name in weights})
     return network

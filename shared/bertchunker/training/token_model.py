@@ -16,6 +16,7 @@ from bertchunker.scoring.checkpoints import logit_differences
 from bertchunker.scoring.conventions import Convention
 from bertchunker.scoring.token_scorer import TokenReader, TokenScorer
 from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.workers import in_slices
 from bertchunker.training.architecture import known_loss
 from bertchunker.training.examples import Example, blend
 
@@ -35,7 +36,7 @@ class TokenModel:
     def __init__(self, base: str | None) -> None:
         self._tokenizer = load_tokenizer(base or MINILM)
         self._reader = TokenReader(self._tokenizer, Convention())
-        self.network, is_new = open_classifier(base or MINILM, 2)
+        self.network, is_new = open_classifier(base or MINILM, 2, Convention().window)
         if is_new:
             self.network.classifier.bias.data[1] = _PRIOR_LOGIT
 
@@ -67,8 +68,7 @@ class TokenModel:
                 span = slice(window.start, window.stop)
                 windows.append((ids[span], targets[span]))
         random.shuffle(windows)
-        starts = range(0, len(windows), _WINDOWS_PER_BATCH)
-        return [windows[start : start + _WINDOWS_PER_BATCH] for start in starts]
+        return list(in_slices(windows, _WINDOWS_PER_BATCH))
 
     def loss(self, batch: _Batch) -> torch.Tensor:
         """Return the loss on logit 1 minus logit 0."""

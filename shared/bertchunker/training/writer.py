@@ -10,7 +10,8 @@ import torch
 from bertchunker.networks.finetuning import fine_tune
 from bertchunker.networks.tuning import Tuning
 from bertchunker.support.checks import check_texts
-from bertchunker.support.files import StrPath, check_vacant, whole_folder
+from bertchunker.support.files import StrPath, check_vacant
+from bertchunker.support.saved_folders import saved_folder
 from bertchunker.tagging.neural.generative import DEFAULT_MODEL, PROMPT, TUNED_MARK
 from bertchunker.tagging.neural.models import open_writer
 
@@ -27,9 +28,21 @@ def train_tagger(
     validation: _Tagged | None = None,
     **settings: Any,
 ) -> Path:
-    """Teach a T5 model each text's tags. Returns the folder for `Tagger("generative", model=...)`.
+    """Fine-tune a T5 model to write each text's tags.
 
-    `settings` are the fields of `Tuning`, but for `members`.
+    Args:
+        texts: The training texts.
+        tags: A list of tags for each text, best first. No tag may hold a semicolon.
+        output: The new folder. It appears only when it is complete.
+        validation: Other texts and their tags. The epoch with the least loss on them is kept.
+        settings: `model`, `epochs`, `learning_rate`, `patience`, `seed` and `device`.
+
+    Returns:
+        The folder, for `Tagger("generative", model=...)`.
+
+    Raises:
+        FileExistsError: `output` exists.
+        ValueError: The texts and tags do not pair up, or no text has a tag.
     """
     tuning, output = Tuning.of({"learning_rate": _LEARNING_RATE} | settings), Path(output)
     if tuning.members > 1:
@@ -38,7 +51,7 @@ def train_tagger(
     task = _WriterTask((texts, tags), validation, tuning)
     [network] = fine_tune(task, tuning)
     setattr(network.config, TUNED_MARK, task.longest_answer + _SPARE_TOKENS)
-    with whole_folder(output) as folder:
+    with saved_folder(output) as folder:
         network.save_pretrained(folder)
         task.writer.tokenizer.save_pretrained(folder)
     return output
