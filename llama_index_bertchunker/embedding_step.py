@@ -57,7 +57,9 @@ class BlendedEmbedder(Component, TransformComponent):
         pieces = [as_piece(node, MetadataMode.EMBED) for node in nodes]
         return [
             node.model_copy(update={"embedding": vector.tolist()})
-            for node, vector in zip(nodes, embed_batch(pieces, self.embed_model, embed), strict=True)
+            for node, vector in zip(
+                nodes, embed_batch(pieces, self.embed_model, embed), strict=True
+            )
         ]
 
     async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
@@ -69,6 +71,6 @@ class BlendedEmbedder(Component, TransformComponent):
 
     @field_serializer("embed_model")
     def _save_embed_model(self, model: BaseEmbedding) -> dict[str, str]:
-        # A model's name and settings are its own fingerprint. They may hold a key, so they are hashed.
+        # Its name and settings are its own fingerprint. They are hashed, as they may hold a key.
         is_named = model.model_name != "unknown"
         return saved.save_object((type(model), model.to_dict()) if is_named else model)

@@ -1,14 +1,21 @@
 """A LlamaIndex node parser over the core."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
 import dataclasses
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self
 
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload
 from llama_index.core.node_parser.interface import MetadataAwareTextSplitter
 from llama_index.core.node_parser.node_utils import default_id_func
-from llama_index.core.schema import BaseNode, Document, ImageDocument, MetadataMode, NodeRelationship, TextNode
+from llama_index.core.schema import (
+    BaseNode,
+    Document,
+    ImageDocument,
+    MetadataMode,
+    NodeRelationship,
+    TextNode,
+)
 from llama_index.core.utils import get_tqdm_iterable
 from pydantic import PrivateAttr, field_serializer, field_validator
 

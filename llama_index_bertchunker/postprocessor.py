@@ -48,7 +48,11 @@ class PassageJoiner(Component, BaseNodePostprocessor):
             best, members = nodes[min(passage.hits)], [nodes[at].node for at in passage.hits]
             if len(members) > 1:
                 update = {"id_": best.node_id, "text": passage.text, "end_char_idx": passage.end}
-                update |= {"metadata": metadata, "relationships": _links(members), "embedding": None}
+                update |= {
+                    "metadata": metadata,
+                    "relationships": _links(members),
+                    "embedding": None,
+                }
                 best = NodeWithScore(node=members[0].model_copy(update=update), score=best.score)
             joined.append(best)
         return joined

@@ -227,11 +227,47 @@ def test_async_leaves_the_loop_free():
     assert texts_of(asyncio.run(run())) == ["Short."]
 
 
-def test_chunking_events(handbook):
+@pytest.mark.parametrize(
+    "split",
+    [
+        lambda parser, text: texts_of(parser([Document(text=text)])),
+        lambda parser, text: parser.split_text(text),
+        lambda parser, text: parser.split_texts([text]),
+        lambda parser, text: parser.split_text_metadata_aware(text, "a: b"),
+    ],
+)
+def test_chunking_events(handbook, split):
     handler = LlamaDebugHandler(print_trace_on_end=False)
-    nodes = BertNodeParser(callback_manager=CallbackManager([handler]))([Document(text=handbook)])
-    [(_, end)] = handler.get_event_pairs(CBEventType.CHUNKING)
-    assert end.payload[EventPayload.CHUNKS] == texts_of(nodes)
+    chunks = split(BertNodeParser(callback_manager=CallbackManager([handler])), handbook)
+    [(start, end)] = handler.get_event_pairs(CBEventType.CHUNKING)
+    assert start.payload[EventPayload.CHUNKS] == [handbook]
+    assert end.payload[EventPayload.CHUNKS] == chunks
+
+
+def test_the_cache_follows_the_keys_that_the_parser_hides(handbook):
+    documents = [Document(text=handbook, metadata={"abstract": "word " * 80})]
+    parser = BertNodeParser(128)
+    pipeline = IngestionPipeline(transformations=[parser])
+    before = pipeline.run(documents=documents)
+    parser.excluded_embed_metadata_keys = ["abstract"]
+    after = pipeline.run(documents=documents)
+    assert texts_of(before) != texts_of(after) == parser.split_text(handbook)
+    assert after[0].get_content(MetadataMode.EMBED) == after[0].text
+
+
+def test_the_cache_follows_a_counters_state():
+    class Weighted:
+        def __init__(self):
+            self._weights = {"q": 1}
+
+        def __call__(self, text):
+            return len(text) + self._weights["q"] * text.count("q")
+
+    parser = BertNodeParser(tokenizer=Weighted())
+    before = get_transformation_hash([], parser)
+    assert get_transformation_hash([], parser) == before
+    parser.tokenizer._weights["q"] = 2
+    assert get_transformation_hash([], parser) != before
 
 
 def test_index_retrieve_and_cite(handbook, embedding):

@@ -1,4 +1,5 @@
 import asyncio
+import copy
 import pickle
 from random import Random
 
@@ -6,17 +7,29 @@ import pytest
 from langchain_chroma import Chroma
 from langchain_core.documents import Document
 from langchain_core.embeddings import DeterministicFakeEmbedding
-from langchain_text_splitters import RecursiveCharacterTextSplitter
+from langchain_text_splitters import MarkdownHeaderTextSplitter, RecursiveCharacterTextSplitter
 from llama_index.core import Document as LlamaDocument
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.node_parser import SentenceSplitter
-from llama_index.core.schema import MetadataMode
+from llama_index.core.schema import MetadataMode, TextNode
 
 from bertchunker import Tagger, Tags
 from langchain_bertchunker import BertKeywordTransformer, BertTextSplitter
 from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser
 
 OTHER = "The violin has four strings. Its bow is strung with horsehair.\n\n" * 12
+
+PATIENT = "Okonkwo has pancreatitis. The nurse will visit Okonkwo about the pancreatitis.\n\n" * 9
+PARKING = "Parking permits are sold at the garage. A permit covers one car in the garage.\n\n" * 9
+NO_EVIDENCE = [
+    {},
+    {"source": "upload"},
+    {"title": "Untitled"},
+    {"source": None},
+    {"source": ""},
+    {"source": " ", "page": 0},
+    {"source": float("nan")},
+]
 
 
 class Failing:
@@ -29,6 +42,154 @@ class Counting:
         return [
             Tags([f"{n} of {len(chunks)}"], [title] if title else []) for n in range(len(chunks))
         ]
+
+
+class Neighbours:
+    """Shows all that the tagger is given together with a chunk."""
+
+    def tag(self, chunks, title=None):
+        return [Tags([], [text.split()[0] for text in chunks])] * len(chunks)
+
+
+def neighbours(chunks, **settings):
+    tagger = BertKeywordTransformer(Neighbours(), as_list=True, **settings)
+    return [document.metadata["context"] for document in tagger.transform_documents(chunks)]
+
+
+@pytest.mark.parametrize("metadata", NO_EVIDENCE)
+@pytest.mark.parametrize("offsets", [False, True])
+@pytest.mark.parametrize("kind", [BertTextSplitter, RecursiveCharacterTextSplitter])
+def test_no_word_crosses_between_langchain_documents(metadata, offsets, kind):
+    splitter = kind(chunk_size=170, chunk_overlap=0, length_function=len, add_start_index=offsets)
+    chunks = splitter.create_documents([PATIENT, PARKING], [metadata] * 2)
+    is_known = kind is BertTextSplitter or (offsets and metadata == {"source": "upload"})
+    assert all((len(found) > 1) == is_known for found in neighbours(chunks))
+    for seed in range(9):
+        shuffled = Random(seed).sample(chunks, len(chunks))
+        assert not any({"Okonkwo", "Parking"} <= set(found) for found in neighbours(shuffled))
+    for chunk in BertKeywordTransformer().transform_documents(chunks):
+        assert "Okonkwo" in chunk.page_content or "okonkwo" not in str(chunk.metadata).lower()
+
+
+def test_offsets_must_continue():
+    def found(*spans):
+        return neighbours(
+            [Document(text, metadata={"source": "a", "start_index": at}) for text, at in spans]
+        )
+
+    assert found(("two three", 4), ("one two", 0)) == [["one", "two"]] * 2
+    assert found(("one two", 0), ("six ten", 4)) == [["one"], ["six"]]
+    assert found(("one two", 0), ("six ten", 400)) == [["one"], ["six"]]
+    assert found(("one two", -1), ("six ten", 7)) == [["one"], ["six"]]
+
+
+def test_an_empty_document_key_names_no_document():
+    chunks = [Document(f"w{n}", metadata={"id": name}) for n, name in enumerate([0, 0, "", ""])]
+    assert neighbours(chunks, document_key="id") == [["w0", "w1"], ["w0", "w1"], ["w2"], ["w3"]]
+
+
+def test_our_splitters_chunks_get_their_context_with_nothing_added(handbook):
+    chunks = BertTextSplitter(64).split_documents([Document(handbook, metadata={"source": "a"})])
+    bare = [Document(chunk.page_content, metadata={"source": "a"}) for chunk in chunks]
+    assert chunks == bare
+    assert [(c.model_dump(), c.to_json(), repr(c)) for c in chunks] == [
+        (c.model_dump(), c.to_json(), repr(c)) for c in bare
+    ]
+    for batch in chunks[::-1], copy.deepcopy(chunks), pickle.loads(pickle.dumps(chunks)):
+        tagged = BertKeywordTransformer().transform_documents(batch)
+        assert all("Keeping a small island" in each.metadata["context"] for each in tagged)
+
+
+@pytest.mark.parametrize("keys", [("Header 1", "Header 2"), ("h1", "h2"), ("chapter", "section")])
+def test_chunks_cut_at_headers_have_them_as_context(keys):
+    splitter = MarkdownHeaderTextSplitter(list(zip(["#", "##"], keys, strict=True)))
+    chunks = splitter.split_text("# Pump care\n\n## Seals\n\nOil them.\n\n## Valves\n\nTurn them.")
+    tagged = BertKeywordTransformer().transform_documents(chunks)
+    seals, valves = (each.metadata["context"] for each in tagged)
+    assert "Pump care" in seals and "Seals" in seals and "Valves" not in seals
+    assert "Pump care" in valves and "Valves" in valves and "Seals" not in valves
+
+
+def test_llama_index_documents_with_one_id_or_none_are_tagged_apart():
+    documents = [LlamaDocument(text=text, id_="upload") for text in (PATIENT, PARKING)]
+    nodes = [*BertNodeParser(40)(documents), TextNode(text="Okonkwo"), TextNode(text="Parking")]
+    tags = BertKeywordExtractor(tagger=Neighbours(), as_list=True).extract(nodes)
+    found = [each["excerpt_context"] for each in tags]
+    assert not any({"Okonkwo", "Parking"} <= set(each) for each in found)
+    assert len(found[0]) > 1
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+def test_langchain_keeps_the_users_own_metadata(handbook, as_list):
+    own = {"keywords": "a; b", "input_keywords": "c", "context": ["d"], "size": 9}
+    moved = {"input_input_keywords": "a; b", "input_keywords": "c", "input_context": ["d"]}
+    parents = BertTextSplitter(128, metadata_fields=["size"]).create_documents([handbook], [own])
+    chunks = BertTextSplitter(64, metadata_fields=["size"]).split_documents(parents)
+    transformer = BertKeywordTransformer(as_list=as_list)
+    once = transformer.transform_documents(chunks)
+    for chunk in once:
+        theirs = {key: value for key, value in chunk.metadata.items() if "input_" in key}
+        assert theirs == moved | {"input_size": 9}
+        assert chunk.metadata["size"] <= 64
+    assert transformer.transform_documents(once) == once
+    fewer = BertKeywordTransformer(keywords=1, as_list=as_list)
+    assert fewer.transform_documents(once) == fewer.transform_documents(chunks)
+    assert chunks[0].metadata["keywords"] == "a; b"
+
+
+def test_tagging_a_stored_chunk_again_changes_nothing():
+    transformer = BertKeywordTransformer()
+    [once] = transformer.transform_documents([Document(OTHER, metadata={"keywords": "music"})])
+    assert transformer.transform_documents([Document(**once.model_dump())]) == [once]
+
+
+@pytest.mark.parametrize("hidden", [[], ["context"]])
+@pytest.mark.parametrize("text", [PATIENT * 2, "# Ward\n\n" + PATIENT * 2, "Short."])
+def test_llama_index_keeps_and_counts_the_users_own_metadata(text, hidden):
+    own = {"context": "word " * 40, "size": 9, "keywords": "a", "excerpt_keywords": "b"}
+    document = LlamaDocument(text=text, metadata=own, excluded_embed_metadata_keys=hidden)
+    settings = {"context": True, "metadata_fields": ["size"]}
+    parser, extractor = BertNodeParser(128, **settings), BertKeywordExtractor()
+    nodes = extractor(parser(BertNodeParser(200, **settings)([document])))
+    embedded = [node.get_content(MetadataMode.EMBED) for node in nodes]
+    assert max(parser.chunker.count(embedded)) <= 128
+    for node, shown in zip(nodes, embedded, strict=True):
+        theirs = {key: value for key, value in node.metadata.items() if "input_" in key}
+        assert theirs == {f"input_{key}": own[key] for key in own.keys() - {"keywords"}}
+        assert node.metadata["keywords"] == "a"
+        assert ("word word" in shown) != bool(hidden)
+        assert ("\ncontext: " in shown) == ("context" in node.metadata)
+    once = [node.to_json() for node in nodes]
+    stored = list(map(TextNode.from_json, once))
+    assert [node.to_json() for node in extractor(stored)] == once
+    assert document.metadata == own
+
+
+def test_a_context_that_another_step_added_is_kept():
+    [node] = BertNodeParser()([LlamaDocument(text=OTHER)])
+    node.metadata["context"] = "by an LLM"
+    assert BertNodeParser(context=True)([node])[0].metadata["input_context"] == "by an LLM"
+
+
+def test_the_llm_sees_the_extractors_context(handbook):
+    nodes = BertKeywordExtractor()(BertNodeParser(64)([LlamaDocument(text=handbook)]))
+    assert "excerpt_context: Keeping a small island" in nodes[-1].get_content(MetadataMode.LLM)
+
+
+def test_the_cache_tells_taggers_apart():
+    class Fixed:
+        def __init__(self, words):
+            self._words = words
+
+        def tag(self, chunks, title=None):
+            return [Tags(self._words, [])] * len(chunks)
+
+    tagger = Fixed(["one"])
+    pipeline = IngestionPipeline(transformations=[BertKeywordExtractor(tagger=tagger)])
+    for expected in "one", "one, two":
+        [node] = pipeline.run(nodes=[TextNode(text="Text.")])
+        assert node.metadata["excerpt_keywords"] == expected
+        tagger._words.append("two")
 
 
 def test_langchain_finds_each_documents_chunks_in_a_mixed_batch(handbook):
@@ -91,7 +252,7 @@ def test_llama_index_embeds_context_within_the_limit(handbook, metadata, tokeniz
     for node in nodes:
         assert handbook[node.start_char_idx : node.end_char_idx] == node.text
         assert node.get_content(MetadataMode.EMBED).startswith(node.text)
-        assert "context" not in node.get_content(MetadataMode.LLM)
+        assert node.get_content(MetadataMode.LLM).count("context: Keeping a small island") == 1
 
 
 def test_the_extractor_is_idempotent_and_leaves_the_embedded_text_alone(handbook, capsys):

@@ -12,7 +12,10 @@ from bertchunker.retrieval import Hit
 CHUNK_FIELDS = tuple(field.name for field in dataclasses.fields(Chunk))
 TAG_FIELDS = tuple(field.name for field in dataclasses.fields(Tags))
 # The frameworks have their own places for a chunk's text and start.
-METADATA_FIELDS = (*(name for name in CHUNK_FIELDS if name not in ("text", "start")), "space_before")
+METADATA_FIELDS = (
+    *(name for name in CHUNK_FIELDS if name not in ("text", "start")),
+    "space_before",
+)
 TITLE_KEYS = "title", "document_title"
 LAST_PAGE = "last_page"
 PATH_SEPARATOR = " > "
