@@ -1,26 +1,29 @@
-"""Index a document with LangChain and query it. Needs the langchain and torch extras."""
+"""Index a document in Chroma as small blended chunks, and retrieve passages, with LangChain.
+
+It needs the langchain and torch extras, langchain-chroma and langchain-huggingface.
+"""
 
 from pathlib import Path
 
-from langchain_core.embeddings import Embeddings
-from langchain_core.vectorstores import InMemoryVectorStore
-from sentence_transformers import SentenceTransformer
+from langchain_chroma import Chroma
+from langchain_core.documents import Document
+from langchain_huggingface import HuggingFaceEmbeddings
 
-from langchain_bertchunker import BertTextSplitter
+from langchain_bertchunker import BertTextSplitter, BlendedEmbeddings, BlendedRetriever
 
-MODEL = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
+embeddings = HuggingFaceEmbeddings(model_name="sentence-transformers/all-MiniLM-L6-v2")
+retriever = BlendedRetriever(
+    vectorstore=Chroma("langchain-example", BlendedEmbeddings(embeddings)),
+    splitter=BertTextSplitter.for_embedder(embeddings, chunk_size=64),
+    document_key="source",
+    budget=200,
+)
 
+path = Path(__file__).with_name("lighthouse.md")
+document = Document(path.read_text(encoding="utf-8"), metadata={"source": path.name})
+retriever.add_documents([document])  # Adding it again would replace its chunks.
 
-class MiniLM(Embeddings):
-    def embed_documents(self, texts):
-        return MODEL.encode(texts).tolist()
+for passage in retriever.invoke("When do the seabirds arrive?"):
+    print(f"[{passage.metadata['headings']}]\n{passage.page_content}\n")
 
-    def embed_query(self, text):
-        return MODEL.encode(text).tolist()
-
-
-text = Path(__file__).with_name("lighthouse.md").read_text(encoding="utf-8")
-splitter = BertTextSplitter(chunk_size=128, metadata_fields=["headings"])
-store = InMemoryVectorStore.from_documents(splitter.create_documents([text]), MiniLM())
-[found] = store.similarity_search("When do the seabirds arrive?", k=1)
-print(found.metadata["headings"], found.page_content, sep="\n\n")
+retriever.delete([path.name])

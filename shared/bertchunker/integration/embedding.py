@@ -50,7 +50,7 @@ def embed_batch(
         ValueError: The model is known to truncate one of the chunks.
     """
     if reads := _input_of(model):
-        reads.check([piece.text for piece in pieces])
+        reads.check([piece.text for piece in pieces], "cut with for_embedder")
     documents = find_documents(pieces)
     chunks = (with_paths([pieces[index] for index in indices]) for indices in documents)
     return in_batch_order(documents, embed_chunks_many(chunks, embed))
