@@ -4,14 +4,24 @@ import argparse
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from bertchunker.cli import evaluate, split, tag, train, view
-from bertchunker.cli.output import report
+from bertchunker.cli.output import message_of, report
+
+_STOPS = "SIGINT", "SIGTERM", "SIGHUP"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
+    """Run a command.
+
+    Args:
+        arguments: The command and its flags. By default, those of the process.
+
+    Returns:
+        The exit status.
+    """
     parser = argparse.ArgumentParser(
         prog="bertchunker",
         description="Cut documents into chunks where the topic changes.",
@@ -22,11 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for command in split, view, tag, evaluate, train:
         command.register(commands)
     options = parser.parse_args(arguments)
-    # A request to stop then tidies up as Ctrl-C does.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        status: int = options.run(options)
-        sys.stdout.flush()
+        with _stopping_once():
+            status: int = options.run(options)
+            sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes standard output again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,8 +43,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except (ImportError, OSError, ValueError) as error:
-        report(error)
+        report(message_of(error))
         return 2
-    finally:
-        signal.signal(signal.SIGTERM, handler)
     return status
+
+
+@contextmanager
+def _stopping_once() -> Iterator[None]:
+    """Treat each request to stop as Ctrl-C, and let no second one break off the tidying up."""
+    stops = [getattr(signal, name) for name in _STOPS if hasattr(signal, name)]
+    # `nohup` and background jobs ignore some on purpose.
+    before = {stop: signal.getsignal(stop) for stop in stops}
+    before = {stop: handler for stop, handler in before.items() if handler != signal.SIG_IGN}
+    parent = os.getpid()
+
+    def interrupt(*_: object) -> None:
+        if os.getpid() != parent:  # A forked worker has nothing to tidy up.
+            os._exit(1)
+        for stop in before:
+            signal.signal(stop, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    for stop in before:
+        signal.signal(stop, interrupt)
+    try:
+        yield
+    finally:
+        for stop, handler in before.items():
+            if signal.getsignal(stop) != signal.SIG_IGN:
+                signal.signal(stop, handler)

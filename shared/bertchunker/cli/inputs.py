@@ -2,21 +2,47 @@
 
 import argparse
 import glob
-import lzma
 import os
+import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, NamedTuple
 
-from bertchunker.integration.rows import Source
-from bertchunker.reading.decoding import files_under, is_jsonl, open_bytes, read_rows, read_text
+from bertchunker.cli.output import json_members
+from bertchunker.integration.rows import passed_names, source_of
+from bertchunker.reading.decoding import NoDocumentError, format_of, is_jsonl, open_bytes, read_rows
+from bertchunker.reading.reader import CONVERTED_FORMATS, named_errors, read_file, read_stream
+from bertchunker.reading.source import Source
+from bertchunker.reading.walking import EVERYTHING, Selection, files_under, is_regular
 
 STANDARD_INPUT = "-"
 
 
-def find_inputs(names: list[str]) -> list[str]:
+class Found(NamedTuple):
+    """A file to read. The user named it, or else a folder or a glob holds it."""
+
+    name: str
+    is_named: bool
+    status: os.stat_result | None
+    """As it was before anything was written."""
+
+
+class Input(NamedTuple):
+    """A document, with the members that each of its lines of JSON opens and closes with."""
+
+    name: str
+    content: Source | Callable[[], Source] | Exception
+    """Its text, a call that reads it in a worker, or the error that names it."""
+    size: int = 0
+    is_named: bool = True
+    opening: bytes = b""
+    closing: bytes = b""
+
+
+def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[Found]:
     """Expand folders and globs. A name that matches nothing stays, to be reported in its turn."""
     if not names and sys.stdin.isatty():
         raise ValueError("name a file or a folder, or pipe text in")
@@ -26,49 +52,91 @@ def find_inputs(names: list[str]) -> list[str]:
         matches = [] if is_plain else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
         files = []
         for match in matches or [name]:
-            is_folder = match != STANDARD_INPUT and os.path.isdir(match)  # noqa: PTH112
-            files += list(map(str, files_under(Path(match)))) if is_folder else [match]
-        found += list(dict.fromkeys(files)) or [name]
+            if match != STANDARD_INPUT and os.path.isdir(match):  # noqa: PTH112
+                files += map(str, files_under(Path(match), selection))
+            elif match == STANDARD_INPUT or selection.takes(Path(match)):
+                files.append(match)
+        if files or not any(selection):
+            found += [Found(f, f == name, _status(f)) for f in dict.fromkeys(files or [name])]
+    if not found:
+        raise ValueError("--include and --exclude leave no file to read")
     return found
 
 
-def check_output(output: Path, inputs: list[str]) -> None:
-    """Raise if the output is one of the inputs, under any name."""
-    for name in inputs if output.is_file() else ():
-        try:
-            status = os.fstat(0) if name == STANDARD_INPUT else Path(name).stat()
-        except OSError:
-            continue  # It is reported when it is read.
-        if os.path.samestat(status, output.stat()):
-            raise ValueError(f"the output {output} is also an input; choose another name")
+def _status(name: str) -> os.stat_result | None:
+    with suppress(OSError, ValueError):  # It is reported when it is read.
+        return os.fstat(0) if name == STANDARD_INPUT else Path(name).stat()
+    return None
 
 
-def read_sources(names: list[str], options: argparse.Namespace) -> Iterator[Source | Exception]:
-    """Yield each document, or the error that names a bad file or row."""
-    for name in names:
+def without_output(files: list[Found], output: Path | None) -> list[Found]:
+    """Leave out the file that standard output goes to.
+
+    Raises:
+        ValueError: The user named that file, or `output` would replace an input.
+    """
+    written = _status(str(output.absolute())) if output else None
+    with suppress(OSError):
+        written = written if output else os.fstat(sys.stdout.fileno())
+    if not (written and stat.S_ISREG(written.st_mode)):
+        return files
+    own = [file for file in files if file.status and os.path.samestat(file.status, written)]
+    for file in own:
+        if output or file.is_named:
+            raise ValueError(f"the output {output or file.name} is also an input; choose another")
+    return [file for file in files if file not in own]
+
+
+def read_inputs(files: list[Found], options: argparse.Namespace) -> Iterator[Input]:
+    """Yield each document, be it a file or a row, good or bad."""
+    for file in files:
         try:
-            if name == STANDARD_INPUT:
-                yield from _read(sys.stdin.buffer, name, options)
-            elif Path(name).is_dir() and os.access(name, os.R_OK):
-                raise ValueError(f"{name} holds no files")
-            else:
-                with open_bytes(Path(name)) as stream:
-                    yield from _read(stream, name, options)
-        except (lzma.LZMAError, EOFError, UnicodeError) as error:
-            yield ValueError(f"{name} is damaged: {error}")
+            yield from _read(file, options)
         except MemoryError:
-            yield ValueError(f"{name} is too large for this machine's memory")
-        except (OSError, ValueError) as error:
-            yield error
+            yield Input(file.name, ValueError(f"{file.name}: it is too large for the memory"))
+        except (OSError, ValueError, ImportError) as error:
+            yield Input(file.name, error)
 
 
-def _read(
-    stream: IO[bytes], name: str, options: argparse.Namespace
-) -> Iterator[Source | Exception]:
-    if not (options.jsonl or is_jsonl(Path(name))):
-        yield Source(name, read_text(stream, name, options.encoding))
-        return
-    convert = partial(Source.of, text_field=options.text_field, id_field=options.id_field)
-    for number, row in read_rows(stream, name, convert, options.encoding):
-        is_nameless = isinstance(row, Source) and row.name is None
-        yield row._replace(name=f"{name}:{number}") if is_nameless else row  # type: ignore[union-attr]
+def _read(file: Found, options: argparse.Namespace) -> Iterator[Input]:
+    name, path = file.name, Path(file.name)
+    is_file = name != STANDARD_INPUT and path.is_file()
+    has_rows = options.jsonl or is_jsonl(name)
+    size = file.status.st_size if file.status else 0
+    whole = partial(Input, name, is_named=file.is_named, opening=json_members({"source": name}))
+    if name != STANDARD_INPUT and path.is_dir() and os.access(name, os.R_OK):
+        raise ValueError(f"{name} holds no files")
+    if not (file.is_named or is_regular(path)):
+        yield whole(NoDocumentError(name))
+    elif is_file and not (size or file.is_named or format_of(name) in CONVERTED_FORMATS):
+        # It was empty, and whatever it holds by now may be our output, by way of `tee`.
+        yield from [] if has_rows else [whole(Source(""))]
+    elif is_file and not has_rows:
+        yield whole(partial(read_file, name, options.encoding, options.raw), size)
+    else:
+        with (
+            nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else open_bytes(path) as stream
+        ):
+            if has_rows:
+                yield from _rows(stream, name, options)
+            else:
+                source = read_stream(stream, name, options.encoding, options.raw)
+                yield whole(source, len(source.text))
+
+
+def _rows(stream: IO[bytes], name: str, options: argparse.Namespace) -> Iterator[Input]:
+    with named_errors(name):
+        for number, row in read_rows(stream, name, partial(_row, options), options.encoding):
+            if isinstance(row, Input):
+                opening = row.opening or json_members({"source": f"{name}:{number}"})
+                yield row._replace(name=f"{name}, line {number}{row.name}", opening=opening)
+            else:
+                yield Input(name, row)
+
+
+def _row(options: argparse.Namespace, row: dict[str, Any]) -> Input:
+    source, id_ = source_of(row, options.text_field), row.get(options.id_field)
+    names = passed_names(list(row), options.text_field, options.fields)
+    closing = json_members({new: row[old] for old, new in names.items()})
+    name, opening = ("", b"") if id_ is None else (f" ({id_!s:.80})", json_members({"source": id_}))
+    return Input(name, source, len(source.text) + len(closing), True, opening, closing)

@@ -14,6 +14,7 @@ from typing import Any
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.inputs import find_inputs
 from bertchunker.cli.output import report
+from bertchunker.reading.walking import Selection, is_regular
 from bertchunker.support.extras import require
 from bertchunker.support.files import check_vacant, whole_folder
 from bertchunker.support.workers import available_cores
@@ -75,10 +76,13 @@ def split_on_ray(options: argparse.Namespace, chunker: Chunker, tagger: TagsChun
     """Split Parquet files into a new folder of them, and return the exit status."""
     if not (options.files and options.output):
         raise ValueError("--ray needs Parquet files or folders, and -o for a new folder")
+    if options.encoding or options.jsonl or options.raw:
+        raise ValueError("--ray reads Parquet, so it takes no --encoding, --jsonl or --raw")
     output = options.output.absolute()
     check_vacant(output)
     require("ray", "ray", "pyarrow")
-    names = [name for name in find_inputs(options.files) if not Path(name).name.startswith("_")]
+    found = find_inputs(options.files, Selection(options.include, options.exclude))
+    names = [file.name for file in found if not Path(file.name).name.startswith("_")]
     files = [str(Path(name).absolute()) for name in names if _is_usable(name, options.text_field)]
     if not files:
         raise ValueError(f"no input could be read, so {output} was not written")
@@ -93,7 +97,7 @@ def split_on_ray(options: argparse.Namespace, chunker: Chunker, tagger: TagsChun
         context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         errors = Queue(actor_options={"num_cpus": 0})
-        fields = {"text_field": options.text_field, "id_field": options.id_field}
+        fields = {name: getattr(options, name) for name in ("text_field", "id_field", "fields")}
         try:
             documents = ray.data.read_parquet(files, file_extensions=None, merge_schema=True)
             chunks = split_dataset(documents, chunker, tagger, on_error=errors.put, **fields)
@@ -102,7 +106,7 @@ def split_on_ray(options: argparse.Namespace, chunker: Chunker, tagger: TagsChun
             raise OSError(f"the Ray job failed: {str(error).splitlines()[-1]}") from error
         messages = errors.get_nowait_batch(errors.size())
     for message in dict.fromkeys(messages):  # Work that is repeated reports twice.
-        report(ValueError(message))
+        report(message)
     return int(bool(messages) or len(files) < len(names))
 
 
@@ -110,10 +114,12 @@ def _is_usable(name: str, text_field: str) -> bool:
     from pyarrow import parquet
 
     try:
+        if not is_regular(Path(name)):
+            raise ValueError("it is no regular file")
         columns = parquet.read_schema(Path(name).absolute()).names
         if text_field not in columns:
             raise ValueError(f"there is no text column {text_field!r}, only {columns}")
     except (OSError, ValueError) as error:
-        report(ValueError(f"{name}: {error}"))
+        report(f"{name}: {error}")
         return False
     return True

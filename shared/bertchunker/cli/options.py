@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from bertchunker.chunking.chunker import Chunker
+from bertchunker.chunking.embedders import fit_settings
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.folders import load_tagger
 from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
@@ -31,6 +32,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say how to read a file."""
     add = parser.add_argument
     add("--encoding", type=_encoding, help="default: detected for each file")
+    add("--raw", action="store_true", help="leave HTML, notebooks, subtitles and CSV unconverted")
     add("--jsonl", action="store_true", help="read JSON lines, whatever a file's name")
     add("--text-field", default="text", metavar="NAME", help="a row's text (default: text)")
     add("--id-field", default="id", metavar="NAME", help="a row's id (default: id)")
@@ -41,7 +43,16 @@ def add_corpus_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", metavar="INPUT", help="files, folders or globs; default: stdin")
     add("-o", "--output", type=Path, metavar="PATH", help="default: stdout")
+    for flag, verb in ("--include", "read only"), ("--exclude", "leave out"):
+        hint = f"{verb} the files or folders that match, such as '*.pdf'; repeatable"
+        add(flag, action="append", default=[], metavar="PATTERN", help=hint)
+    hint = "the fields of a row that pass through, or '' for none (default: all)"
+    add("--fields", type=_names, metavar="NAME,NAME", help=hint)
     add_reading_flags(parser)
+
+
+def _names(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name.strip()]
 
 
 def _encoding(name: str) -> str:
@@ -59,7 +70,9 @@ def add_size_flag(parser: argparse.ArgumentParser) -> None:
         return None if value.lower() == "none" else int(value)
 
     hint = "the limit, or none (default: 256)"
-    parser.add_argument("--chunk-size", type=size, default=256, metavar="N", help=hint)
+    parser.add_argument(
+        "--chunk-size", type=size, default=argparse.SUPPRESS, metavar="N", help=hint
+    )
 
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
@@ -81,6 +94,7 @@ def add_chunker_flags(parser: argparse.ArgumentParser) -> None:
     )
     add("--min-size", type=int, metavar="N", help="the least size, where the text allows")
     add("--tokenizer", help="what counts size: a Hub id, tiktoken:NAME, or len for characters")
+    add("--embedder", metavar="MODEL", help="fit the chunks to this embedding model's limit")
     add("--threshold", type=float, metavar="P", help="also cut where a new topic is this probable")
     add("--selection", choices=("optimal", "greedy"), default="optimal")
     add("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
@@ -90,7 +104,8 @@ def add_chunker_flags(parser: argparse.ArgumentParser) -> None:
 def chunker_settings(options: argparse.Namespace) -> dict[str, Any]:
     """Return the arguments of `Chunker` that the flags gave."""
     names = {field.name for field in fields(Chunker)}
-    return {name: value for name, value in vars(options).items() if name in names}
+    settings = {name: value for name, value in vars(options).items() if name in names}
+    return fit_settings(options.embedder, settings) if options.embedder else settings
 
 
 def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str) -> None:
@@ -103,6 +118,12 @@ def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str) -> None:
     add("--ranker", choices=RANKERS)
     add("--stop-phrase", action="append", metavar="PHRASE", help="ban it; repeatable")
     add("--tagger", metavar="FOLDER", help="a saved TermExtractor or ChunkClassifier")
+
+
+def tagger_flags(options: argparse.Namespace) -> list[str]:
+    """Return the flags for a tagger that were given."""
+    names = "method", "top_n", "language", "tag_model", "ranker", "stop_phrase", "tagger"
+    return [f"--{name.replace('_', '-')}" for name in names if getattr(options, name) is not None]
 
 
 def make_tagger(options: argparse.Namespace) -> AnyTagger:

@@ -2,10 +2,13 @@
 
 import html
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from bertchunker.cli.terminal import describe, visible
+from bertchunker.cli.output import escaped
+from bertchunker.cli.terminal import describe
+from bertchunker.reading.source import Source
 from bertchunker.records import Boundary, Chunk, Tags
 
 _COLUMNS = 1000  # of the score plot; each shows its highest score
@@ -19,7 +22,9 @@ h1 { font-size: 1.3rem; margin: 0 }
 figure { margin: 0; flex: 1 1 14rem } figure:first-child { flex: 3 1 24rem }
 svg { display: block; width: 100%; height: 7rem; border-bottom: 1px solid; fill: currentColor }
 .axis { display: flex; justify-content: space-between }
-figcaption, .axis, header, .context { font-size: .82rem }
+figcaption, .axis, header, footer { font-size: .82rem }
+header { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 0 1.5rem }
+.path { font-weight: 600; font-size: .9rem } .facts { opacity: .8 }
 .c0 { --tint: #2b8cbe } .c1 { --tint: #e08214 } .c2 { --tint: #41ab5d } .c3 { --tint: #9970ab }
 svg a { fill: var(--tint); opacity: .3 } svg a:hover { opacity: .7 }
 article { border-left: 5px solid var(--tint); margin: .7rem 0; padding: .5rem .9rem;
@@ -27,30 +32,33 @@ article { border-left: 5px solid var(--tint); margin: .7rem 0; padding: .5rem .9
   contain-intrinsic-size: auto 12rem }
 article:target { outline: 2px solid var(--tint) }
 .text { white-space: pre-wrap; margin: .4rem 0 }
-.tag { background: var(--faint); border-radius: 1em; padding: .1em .6em }
+.tag { background: var(--faint); border-radius: 1em; padding: .1em .6em; display: inline-block;
+  margin-bottom: .2rem }
 .context { opacity: .8 }
 """
 
 
 def _text(text: str) -> str:
-    return html.escape(visible(text))
+    return html.escape(escaped(text))
 
 
 def render_page(
     name: str,
-    length: int,
+    source: Source,
     chunks: Sequence[Chunk],
     tags: Sequence[Tags],
     boundaries: Sequence[Boundary],
 ) -> str:
-    """Return the page for a text of `length` characters."""
-    sizes = [chunk.size for chunk in chunks]
-    summary = f"Chunks: {len(chunks):,}. Characters: {length:,}."
+    """Return the page for a document."""
+    sizes, length = [chunk.size for chunk in chunks], len(source.text)
+    summary = f"{_text(name)}. " if source.title else ""
+    summary += f"Pages: {len(source.pages):,}. " if source.pages else ""
+    summary += f"Chunks: {len(chunks):,}. Characters: {length:,}."
     plots = ""
     if chunks:
         summary += f" Mean size: {np.mean(sizes):.0f}. Largest: {max(sizes)}."
         plots = _score_plot(length, chunks, boundaries) + _histogram(sizes)
-    articles = "\n".join(map(_article, range(1, len(chunks) + 1), chunks, tags))
+    articles = "\n".join(map(partial(_article, source), range(1, len(chunks) + 1), chunks, tags))
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -58,7 +66,7 @@ def render_page(
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>{_text(name)}</title>
 <style>{_STYLE}</style>
-<h1>{_text(name)}</h1>
+<h1 dir="auto">{_text(source.title or name)}</h1>
 <div>{summary}</div>
 <div class="plots">{plots}</div>
 <main>
@@ -68,15 +76,16 @@ def render_page(
 """
 
 
-def _article(number: int, chunk: Chunk, tags: Tags) -> str:
+def _article(source: Source, number: int, chunk: Chunk, tags: Tags) -> str:
+    path = " › ".join(f"<bdi>{_text(heading)}</bdi>" for heading in chunk.headings)
     keywords = " ".join(f'<bdi class="tag">{_text(keyword)}</bdi>' for keyword in tags.keywords)
-    context = (
-        tags.context and f'<div class="context">Context: {_text(", ".join(tags.context))}</div>'
-    )
+    context = f'<div class="context">Context: {_text(", ".join(tags.context))}</div>'
     return (
-        f'<article id="chunk-{number}" class="c{(number - 1) % 4}">'
-        f"<header><b>{describe(number, chunk)}</b> {keywords}</header>"
-        f'<div class="text" dir="auto">{_text(chunk.text)}</div>{context or ""}</article>'
+        f'<article id="chunk-{number}" class="c{(number - 1) % 4}"><header>'
+        f'<span class="path">{path}</span>'
+        f'<span class="facts">{describe(number, chunk, source)}</span></header>'
+        f'<div class="text" dir="auto">{_text(chunk.text)}</div>'
+        f"<footer>{keywords}{context if tags.context else ''}</footer></article>"
     )
 
 

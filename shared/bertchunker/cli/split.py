@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.options import (
@@ -16,9 +17,10 @@ from bertchunker.cli.options import (
     chunker_settings,
     is_light,
     make_tagger,
+    tagger_flags,
 )
-from bertchunker.cli.output import json_line
-from bertchunker.integration.rows import Source, chunk_rows, passed_fields
+from bertchunker.integration.rows import chunk_rows
+from bertchunker.reading.source import Source
 from bertchunker.support.workers import available_cores
 from bertchunker.tagging.tagger import TagsChunks
 
@@ -29,7 +31,7 @@ def register(commands: Commands) -> None:
         commands,
         "split",
         "write one JSON object per chunk",
-        """bertchunker split README.md docs/ --tags
+        """bertchunker split report.pdf docs/ --exclude drafts --tags
         bertchunker split 'notes/**/*.txt' --tokenizer len --chunk-size 1000 --chunk-overlap 100
         bertchunker split corpus.jsonl --text-field body --id-field url -o chunks.jsonl
         bertchunker split corpus.parquet --ray -o chunks/""",
@@ -45,9 +47,12 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    chunker = Chunker(**chunker_settings(options))
     is_implied = options.ray or options.tagger or options.method
-    tagger = make_tagger(options) if options.tags or (options.tags is None and is_implied) else None
+    has_tags = is_implied if options.tags is None else options.tags
+    if not has_tags and (flags := tagger_flags(options)):
+        raise ValueError(f"{' and '.join(flags)} would have no effect without --tags")
+    chunker = Chunker(**chunker_settings(options))
+    tagger = make_tagger(options) if has_tags else None
     if options.ray:
         from bertchunker.cli.on_ray import split_on_ray
 
@@ -61,8 +66,5 @@ def _run(options: argparse.Namespace) -> int:
 
 def _split(
     chunker: Chunker, tagger: TagsChunks | None, sources: list[Source], threads: int
-) -> Iterator[bytes]:
-    found = chunk_rows(sources, replace(chunker, threads=threads), tagger)
-    for source, rows in zip(sources, found, strict=True):
-        passed = passed_fields(source)
-        yield from (json_line({"source": source.name} | row | passed) for row in rows)
+) -> Iterator[list[dict[str, Any]]]:
+    return chunk_rows(sources, replace(chunker, threads=threads), tagger)

@@ -1,132 +1,162 @@
 """Running a command over a corpus: in order, on all cores and in flat memory."""
 
 import argparse
-import os
-import signal
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, nullcontext
-from typing import TypeAlias
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 from tqdm import tqdm
 
-from bertchunker.cli.inputs import check_output, find_inputs, read_sources
-from bertchunker.cli.output import report
-from bertchunker.integration.rows import Source
+from bertchunker.cli.inputs import Input, find_inputs, read_inputs, without_output
+from bertchunker.cli.output import json_members, message_of, report
+from bertchunker.cli.pool import Pool
+from bertchunker.integration.rows import KILLED, Failure, attempt_each
+from bertchunker.reading.decoding import NoDocumentError, format_of
+from bertchunker.reading.reader import CONVERTED_FORMATS
+from bertchunker.reading.source import Source
+from bertchunker.reading.walking import Selection
 from bertchunker.support.files import whole_file
 from bertchunker.support.workers import batched
 
-# From documents, and how many threads it may use, to their lines of JSON.
-Work: TypeAlias = Callable[[list[Source], int], Iterable[bytes]]
+# From documents, and how many threads it may use, to the rows of each.
+Work: TypeAlias = Callable[[list[Source], int], Iterable[list[dict[str, Any]]]]
 
 _BATCH_LENGTH = 1 << 18
 _BATCH_DOCUMENTS = 1024
-_LONGEST_SENT = 1 << 22  # A longer document is not copied to a worker, and gets all the threads.
+_LONG = 1 << 22  # A longer batch is worked on alone, with all the threads.
+_MOST_NAMED = 10
 
-_worker_work: Work
+
+class _Outcome(NamedTuple):
+    """What came of a document. Its rows are members of JSON objects."""
+
+    rows: tuple[bytes, ...] = ()
+    length: int = 0
+    notes: tuple[str, ...] = ()
+    error: str = ""
+    is_skipped: bool = False
+
+
+_Job: TypeAlias = tuple[list[Input], int]
 
 
 def run_over_inputs(options: argparse.Namespace, work: Work, cores: int, in_pool: bool) -> int:
     """Write what `work` makes of the inputs. A bad one is named, and makes the exit status 1."""
-    names = find_inputs(options.files)
-    if options.output:
-        check_output(options.output, names)
+    list(work([Source("A trial.")], 1))  # A model that cannot be loaded is no document's fault.
+    files = find_inputs(options.files, Selection(options.include, options.exclude))
+    files = without_output(files, options.output)
     # A bar among lines of JSON on one terminal would garble both.
     is_hidden = not sys.stderr.isatty() or (not options.output and sys.stdout.isatty())
-    failures = documents = 0
-
-    def fail(error: Exception) -> None:
-        nonlocal failures
-        failures += 1
-        with bar.external_write_mode(sys.stderr):
-            report(error)
-
-    def sources() -> Iterator[Source]:
-        nonlocal documents
-        for source in read_sources(names, options):
-            if isinstance(source, Exception):
-                fail(source)
-            else:
-                documents += 1
-                yield source
-
+    skipped, failures, documents = [], 0, 0
+    inputs = batched(read_inputs(files, options), _weight, _BATCH_LENGTH, _BATCH_DOCUMENTS)
     with (
         whole_file(options.output) if options.output else nullcontext(sys.stdout.buffer) as output,
         tqdm(unit=" characters", unit_scale=True, disable=is_hidden) as bar,
-        closing(_results(work, _batches(sources()), cores, in_pool)) as results,
+        closing(_outcomes(partial(_do, work), inputs, cores, in_pool)) as batches,
     ):
-        for length, pieces in results:
-            for piece in pieces:
-                if isinstance(piece, Exception):
-                    fail(piece)
-                else:
-                    output.write(piece)
+        for batch in batches:
+            for document, outcome in batch:
+                for message in filter(None, (*outcome.notes, outcome.error)):
+                    with bar.external_write_mode(sys.stderr):
+                        report(message)
+                # The fields that pass through may be long, so they are added line by line.
+                end = b", %s}\n" % document.closing if document.closing else b"}\n"
+                output.writelines(b"{%s, %s%s" % (document.opening, r, end) for r in outcome.rows)
+                skipped += [document.name] * outcome.is_skipped
+                failures += bool(outcome.error)
+                documents += not (outcome.error or outcome.is_skipped)
             output.flush()
             bar.set_postfix(documents=documents, refresh=False)
-            bar.update(length)
+            bar.update(sum(outcome.length for _, outcome in batch))
         if failures and not documents and options.output:
             raise ValueError(f"no input could be read, so {options.output} was not written")
+    if skipped:
+        report(_skipped_line(skipped))
     return min(failures, 1)
 
 
-def _length(batch: list[Source]) -> int:
-    return sum(len(source.text) for source in batch)
+def _skipped_line(names: list[str]) -> str:
+    line = f"skipped what is no document: {', '.join(names[:_MOST_NAMED])}"
+    others = Counter(Path(name).suffix.lower() or "other" for name in names[_MOST_NAMED:])
+    counts = ", ".join(f"{count} {suffix}" for suffix, count in others.most_common(_MOST_NAMED))
+    return f"{line}, and {others.total()} more ({counts})" if others else line
 
 
-def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    return batched(sources, lambda source: len(source.text), _BATCH_LENGTH, _BATCH_DOCUMENTS)
+def _weight(document: Input) -> int:
+    is_converted = callable(document.content) and format_of(document.name) in CONVERTED_FORMATS
+    return min(document.size, _BATCH_LENGTH) if is_converted else document.size
 
 
-def _attempt(work: Work, batch: list[Source], threads: int) -> list[bytes | Exception]:
-    """Do the work. If a document is refused, find out which, and keep the others' results."""
-    try:
-        return list(work(batch, threads))
-    except (ValueError, MemoryError) as error:
-        reason = "it is too large for the memory" if isinstance(error, MemoryError) else str(error)
-    if len(batch) == 1:
-        return [ValueError(f"{batch[0].name}: {reason}")]
-    return [piece for source in batch for piece in _attempt(work, [source], threads)]
+def _outcomes(
+    do: Callable[[_Job], list[_Outcome]], batches: Iterator[list[Input]], cores: int, in_pool: bool
+) -> Generator[list[tuple[Input, _Outcome]], None, None]:
+    """Yield each batch with its outcomes. Processes get past the interpreter lock and crashes."""
+    first = list(islice(batches, 1))
+    # For one small document, a process would cost more than it saves.
+    is_small = first and len(first[0]) == 1 and _weight(first[0][0]) < _BATCH_LENGTH
+    if is_small or not in_pool:
+        for batch in chain(first, batches):
+            yield list(zip(batch, do((batch, cores)), strict=True))
+        return
+    pending: deque[tuple[list[Input], int]] = deque()
+
+    def submit(batch: list[Input], threads: int) -> int:
+        return pool.submit(([document._replace(closing=b"") for document in batch], threads))
+
+    def finish(batch: list[Input], ticket: int) -> list[tuple[Input, _Outcome]]:
+        outcomes = pool.result(ticket)
+        if outcomes is None:  # Its worker died. Trying each document alone finds the cause.
+            alone = [(pool.result(submit([document], 1)), document.name) for document in batch]
+            outcomes = [done[0] if done else _Outcome(error=f"{n}: {KILLED}") for done, n in alone]
+        return list(zip(batch, outcomes, strict=True))
+
+    with closing(Pool(do, cores)) as pool:
+        for batch in chain(first, batches):
+            is_long = sum(map(_weight, batch)) > _LONG
+            pending.append((batch, submit(batch, cores if is_long else 1)))
+            while pending and (is_long or len(pending) > 2 * cores or pool.is_done(pending[0][1])):
+                yield finish(*pending.popleft())
+        while pending:
+            yield finish(*pending.popleft())
 
 
-def _results(
-    work: Work, batches: Iterator[list[Source]], cores: int, in_pool: bool
-) -> Generator[tuple[int, list[bytes | Exception]], None, None]:
-    """Yield each batch's length and result. Processes get past the interpreter lock."""
-    pool = None
-    pending: deque[tuple[int, Future[list[bytes | Exception]]]] = deque()
-    try:
-        for number, batch in enumerate(batches):
-            length = _length(batch)
-            # The first batch may be the only one, and then a pool would cost more than it saves.
-            is_sent = in_pool and cores > 1 and number > 0 and length <= _LONGEST_SENT
-            if is_sent:
-                pool = pool or ProcessPoolExecutor(
-                    cores, initializer=_start_worker, initargs=(work,)
-                )
-                pending.append((length, pool.submit(_work_in_worker, batch)))
-            while pending and (len(pending) > 2 * cores or not is_sent or pending[0][1].done()):
-                yield pending[0][0], pending.popleft()[1].result()
-            if not is_sent:
-                yield length, _attempt(work, batch, cores)
-        for length, future in pending:
-            yield length, future.result()
-    except BrokenProcessPool:
-        raise OSError("a worker was killed, perhaps for memory; try fewer --threads") from None
-    finally:
-        if pool:
-            pool.shutdown(cancel_futures=True)
+def _do(work: Work, job: _Job) -> list[_Outcome]:
+    batch, threads = job
+
+    def encoded(sources: list[Source]) -> Iterator[tuple[bytes, ...]]:
+        return (tuple(map(json_members, rows)) for rows in work(sources, threads))
+
+    read = [_open(document) for document in batch]
+    results = iter(attempt_each(encoded, [each for each in read if isinstance(each, Source)]))
+    return [
+        _outcome(document.name, source, next(results)) if isinstance(source, Source) else source
+        for document, source in zip(batch, read, strict=True)
+    ]
 
 
-def _start_worker(work: Work) -> None:
-    global _worker_work
-    _worker_work = work
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Its threads do not survive a fork.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+def _open(document: Input) -> Source | _Outcome:
+    """Return a document's text, or what became of it if it has none."""
+    content = document.content
+    if callable(content):
+        [read] = attempt_each(lambda calls: [call() for call in calls], [content])
+        if not isinstance(read, Failure):
+            return read
+        if not isinstance(read.error, OSError | ValueError | ImportError):  # Those name the file.
+            return _Outcome(error=f"{document.name}: {read}")
+        content = read.error
+    if isinstance(content, Source):
+        return content
+    is_skipped = isinstance(content, NoDocumentError) and not document.is_named
+    return _Outcome(error="" if is_skipped else message_of(content), is_skipped=is_skipped)
 
 
-def _work_in_worker(batch: list[Source]) -> list[bytes | Exception]:
-    return _attempt(_worker_work, batch, 1)
+def _outcome(name: str, source: Source, result: tuple[bytes, ...] | Failure) -> _Outcome:
+    notes = tuple(f"{name}: {note}" for note in source.notes)
+    if isinstance(result, Failure):
+        return _Outcome(notes=notes, error=f"{name}: {result}")
+    return _Outcome(result, len(source.text), notes)

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 from bertchunker.cli.options import (
     AnyTagger,
@@ -14,8 +15,7 @@ from bertchunker.cli.options import (
     is_light,
     make_tagger,
 )
-from bertchunker.cli.output import json_line
-from bertchunker.integration.rows import Source, passed_fields
+from bertchunker.reading.source import Source
 from bertchunker.support.workers import available_cores
 
 
@@ -41,7 +41,6 @@ def _run(options: argparse.Namespace) -> int:
     return run_over_inputs(options, partial(_tag, tagger), available_cores(), is_light(tagger))
 
 
-def _tag(tagger: AnyTagger, sources: list[Source], threads: int) -> Iterator[bytes]:
-    for source, found in zip(sources, tagger.extract_many(s.text for s in sources), strict=True):
-        keywords = list(map(asdict, found))
-        yield json_line({"source": source.name, "keywords": keywords} | passed_fields(source))
+def _tag(tagger: AnyTagger, sources: list[Source], threads: int) -> Iterator[list[dict[str, Any]]]:
+    for found in tagger.extract_many(source.text for source in sources):
+        yield [{"keywords": list(map(asdict, found))}]

@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     )
     parser.argument_default = argparse.SUPPRESS
     add = parser.add_argument
-    add("data", nargs="+", metavar="DATA", help="Markdown, text or corpus JSONL, or their folders")
+    add("data", nargs="+", metavar="DATA", help="documents, corpus JSONL, or folders of them")
     add("-o", "--output", required=True, help="the new model folder; run again to resume")
     add("--architecture", choices=("sentence", "token"), help="default: sentence")
     add("--base", help="built-in (default), scratch or a folder; for token, a Hugging Face encoder")

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
@@ -18,12 +19,17 @@ from bertchunker.cli.options import (
     chunker_settings,
     make_tagger,
 )
+from bertchunker.cli.output import report
 from bertchunker.cli.page import render_page
 from bertchunker.cli.terminal import terminal_lines
-from bertchunker.integration.batches import title_of
+from bertchunker.reading.source import Source
+from bertchunker.scoring.loading import load_scorer
+from bertchunker.scoring.protocol import Scorer
+from bertchunker.support.arrays import Floats
 from bertchunker.support.checks import check_text
 from bertchunker.support.files import whole_file
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
+from bertchunker.text.document import Document
 
 
 def register(commands: Commands) -> None:
@@ -33,40 +39,66 @@ def register(commands: Commands) -> None:
         "view",
         "show one document's chunks, in the terminal or as a web page",
         """bertchunker view report.md --chunk-size 128
-        bertchunker view report.md --html report.html""",
+        bertchunker view report.pdf --html report.html""",
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="text or Markdown, or - for standard input")
+    add("file", metavar="FILE", help="any document, or - for standard input")
     add("--html", nargs="?", const="-", metavar="PAGE", help="write a page, by default to stdout")
     add("--color", choices=("auto", "always", "never"), default="auto")
     add_reading_flags(parser)
     add_size_flag(parser)
     add_chunker_flags(parser)
     add_tagger_flags(parser, "--tag-model")
-    parser.set_defaults(run=_run)
+    parser.set_defaults(run=_run, fields=[])
+
+
+class _ScoredOnce:
+    """Keeps a text's scores, which both the cuts and the plot need."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+        self._scores: dict[str, Floats] = {}
+
+    def score(self, documents: Sequence[Document]) -> list[Floats]:
+        if new := [document for document in documents if document.text not in self._scores]:
+            self._scores.update(zip((d.text for d in new), self._scorer.score(new), strict=True))
+        return [self._scores[document.text] for document in documents]
 
 
 def _run(options: argparse.Namespace) -> int:
-    from bertchunker.cli.inputs import check_output, read_sources
-
-    chunker, tagger = Chunker(**chunker_settings(options)), make_tagger(options)
+    scorer = _ScoredOnce(load_scorer(options.model, options.device))
+    chunker = Chunker(**chunker_settings(options) | {"model": scorer})
+    tagger = make_tagger(options)
     page = Path(options.html) if options.html not in (None, "-") else None
-    if page:
-        check_output(page, [options.file])
-    sources = list(islice(read_sources([options.file], options), 2))
-    if len(sources) != 1:
-        raise ValueError(f"view shows one document, and {options.file} holds none or several")
-    if isinstance(source := sources[0], Exception):
-        raise source
-    chunks = chunker.split(check_text(source.text, MAX_TAGGED_LENGTH))
-    tags = tagger.tag(chunks, title_of(source.fields))
+    source = _the_document(options, page)
+    boundaries = chunker.boundaries(source.text) if options.html else []
+    chunks = chunker.split(source.text)
+    tags = tagger.tag(chunks, source.title)
     if options.html:
-        name, boundaries = Path(options.file).name, chunker.boundaries(source.text)
-        shown = render_page(name, len(source.text), chunks, tags, boundaries)
+        shown = render_page(Path(options.file).name, source, chunks, tags, boundaries)
     else:
         is_welcome = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         colour = options.color == "always" or (options.color == "auto" and is_welcome)
-        shown = "\n".join(terminal_lines(chunks, tags, colour))
+        shown = "\n".join(terminal_lines(source, chunks, tags, colour))
     with whole_file(page) if page else nullcontext(sys.stdout.buffer) as output:
         output.write(shown.encode())
     return 0
+
+
+def _the_document(options: argparse.Namespace, page: Path | None) -> Source:
+    from bertchunker.cli.inputs import find_inputs, read_inputs, without_output
+
+    if Path(options.file).is_dir():
+        raise ValueError(f"view shows one document, and {options.file} is a folder")
+    files = without_output(find_inputs([options.file]), page)
+    documents = list(islice(read_inputs(files, options), 2))
+    if len(documents) != 1:
+        count = "several" if documents else "none"
+        raise ValueError(f"view shows one document, and {options.file} holds {count}")
+    if isinstance(content := documents[0].content, Exception):
+        raise content
+    source = content() if callable(content) else content
+    for note in source.notes:
+        report(f"{documents[0].name}: {note}")
+    check_text(source.text, MAX_TAGGED_LENGTH)
+    return source

@@ -1,56 +1,74 @@
 """Documents as rows of chunks, the same from the command line and from Ray."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from bertchunker.chunking.chunker import Chunker
-from bertchunker.integration.batches import title_of
+from bertchunker.integration.metadata import CHUNK_FIELDS, TAG_FIELDS, input_names, title_of
+from bertchunker.reading.source import Source
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.tagger import TagsChunks
 
-CHUNK_FIELDS = "text", "start", "end", "size", "score", "headings"
-TAG_FIELDS = "keywords", "context"
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-_OWN_FIELDS = {"source", *CHUNK_FIELDS, *TAG_FIELDS}
-
-
-class Source(NamedTuple):
-    """A document: its name or id, its text, and the other fields of its row."""
-
-    name: Any
-    text: str
-    fields: Mapping[str, Any] = {}
-
-    @classmethod
-    def of(cls, row: Mapping[str, Any], text_field: str, id_field: str) -> "Source":
-        """Read a row. Without an id, its name is `None`."""
-        others = {name: value for name, value in row.items() if name != text_field}
-        return cls(row.get(id_field), check_text(row[text_field]), others)
+KILLED = "it killed the process that worked on it, perhaps for want of memory"
 
 
-def passed_names(names: Sequence[str]) -> list[str]:
-    """Return the names under which a row's fields pass through. One of ours gets a prefix."""
-    passed = []
-    for name in names:
-        if name in _OWN_FIELDS:
-            while name in names:
-                name = f"input_{name}"
-        passed.append(name)
-    return passed
+@dataclass(frozen=True)
+class Failure:
+    """What one document raised."""
+
+    error: BaseException
+
+    def __str__(self) -> str:
+        if isinstance(self.error, MemoryError):
+            return "it is too large for the memory"
+        is_ours = isinstance(self.error, ValueError)
+        return str(self.error) if is_ours else f"{type(self.error).__name__}: {self.error}"
 
 
-def passed_fields(source: Source) -> dict[str, Any]:
-    """Return the fields that each of a document's rows repeats."""
-    return dict(zip(passed_names(list(source.fields)), source.fields.values(), strict=True))
+def attempt_each(
+    work: Callable[[list[Item]], Iterable[Result]], items: list[Item]
+) -> list[Result | Failure]:
+    """Do the work on all items at once. If that raises, find the culprits and keep the rest."""
+    try:
+        return list(work(items))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # A panic in a Rust library is no `Exception`.
+        if len(items) <= 1:
+            return [Failure(error.with_traceback(None))] * len(items)
+    half = len(items) // 2
+    return attempt_each(work, items[:half]) + attempt_each(work, items[half:])
+
+
+def source_of(row: Mapping[str, Any], text_field: str) -> Source:
+    """Return a row's text and title."""
+    return Source(check_text(row[text_field]), title_of(row))
+
+
+def passed_names(
+    names: Sequence[str], text_field: str, chosen: Collection[str] | None
+) -> dict[str, str]:
+    """Return the fields of a row that pass through, each with the name that it gets."""
+    passed = [name for name in names if name != text_field and (chosen is None or name in chosen)]
+    moved = input_names(passed, ("source", *CHUNK_FIELDS, *TAG_FIELDS))
+    return {name: moved.get(name, name) for name in passed}
 
 
 def chunk_rows(
     sources: Sequence[Source], chunker: Chunker, tagger: TagsChunks | None
 ) -> Iterator[list[dict[str, Any]]]:
-    """Yield each document's chunks as rows of `CHUNK_FIELDS` and, with a tagger, `TAG_FIELDS`."""
+    """Yield each document's chunks as rows, with their pages or time and, with a tagger, tags."""
     for source, chunks in zip(sources, chunker.split_many(s.text for s in sources), strict=True):
-        rows = [{name: getattr(chunk, name) for name in CHUNK_FIELDS} for chunk in chunks]
+        rows = [
+            {name: getattr(chunk, name) for name in CHUNK_FIELDS}
+            | source.locate(chunk.start, chunk.end)
+            for chunk in chunks
+        ]
         if tagger:
-            for row, tags in zip(rows, tagger.tag(chunks, title_of(source.fields)), strict=True):
+            for row, tags in zip(rows, tagger.tag(chunks, source.title), strict=True):
                 row |= {name: getattr(tags, name) for name in TAG_FIELDS}
         yield rows

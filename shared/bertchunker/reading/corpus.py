@@ -1,6 +1,5 @@
 """Documents with their author's structure, which is the label for training and evaluation."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bertchunker.reading.decoding import files_under, is_jsonl, read_records, read_text
+from bertchunker.reading.decoding import format_of, is_jsonl, read_records
+from bertchunker.reading.reader import CONVERTED_FORMATS, TEXT_FORMATS, read
+from bertchunker.reading.walking import files_under, is_regular
 from bertchunker.support.files import StrPath
+from bertchunker.support.fingerprints import short_hash
 from bertchunker.text.document import Document
 from bertchunker.text.kinds import Kind
-
-_TEXT_SUFFIXES = {".md", ".markdown", ".txt", ".text", ".rst"}
 
 
 class Block(NamedTuple):
@@ -46,19 +46,25 @@ class Article:
 
 
 def read_articles(paths: StrPath | Iterable[StrPath]) -> list[Article]:
-    """Read corpus JSONL, Markdown and text files, or folders of them.
+    """Read documents, whose headings mark their sections, or corpus JSONL.
 
-    A folder that holds JSONL is taken for a corpus, and its other files for notes about it.
+    Args:
+        paths: Files that `read` takes, JSONL files, or folders of them. A folder that holds JSONL
+            is taken for a corpus, and its other files for notes about it.
+
+    Returns:
+        The articles that have text.
+
+    Raises:
+        ValueError: A file or a row cannot be read, or a folder holds no documents.
     """
     articles: list[Article] = []
     for path in [paths] if isinstance(paths, str | Path) else paths:  # type: ignore[union-attr]
-        files = _find_files(Path(path))
-        for file in [file for file in files if is_jsonl(file)] or files:
-            if is_jsonl(file):
+        for file in _find_files(Path(path)):
+            if is_jsonl(file.name):
                 articles += read_records(file, _from_record)
             else:
-                with file.open("rb") as stream:
-                    articles.append(Article(file.name, tuple(_parse(read_text(stream, str(file))))))
+                articles.append(Article(file.name, tuple(_parse(read(file).text))))
     return [article for article in articles if any(b.text.strip() for b in article.blocks)]
 
 
@@ -68,7 +74,7 @@ def hold_out(articles: list[Article], share: float) -> tuple[list[Article], list
     validation = [article for article in kept if article.split == "dev"]
     if not validation:
         labelled = [article for article in kept if article.has_sections]
-        labelled.sort(key=lambda article: hashlib.sha256(ascii(article.id).encode()).digest())
+        labelled.sort(key=lambda article: short_hash(ascii(article.id)))
         validation = labelled[: max(1, round(share * len(labelled)))]
     held = set(map(id, validation))
     return [article for article in kept if id(article) not in held], validation
@@ -77,10 +83,13 @@ def hold_out(articles: list[Article], share: float) -> tuple[list[Article], list
 def _find_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = [f for f in files_under(path) if f.suffix.lower() in _TEXT_SUFFIXES or is_jsonl(f)]
-    if not files:
-        raise ValueError(f"{path} holds no Markdown, text or JSONL files")
-    return files
+    files = list(filter(is_regular, files_under(path)))
+    corpora = [file for file in files if is_jsonl(file.name)]
+    # The comments of a program or a style sheet would teach false sections.
+    prose = [file for file in files if format_of(file.name) in TEXT_FORMATS | CONVERTED_FORMATS]
+    if not (corpora or prose):
+        raise ValueError(f"{path} holds no Markdown, text, JSONL or other documents")
+    return corpora or prose
 
 
 def _from_record(record: dict[str, Any]) -> Article:

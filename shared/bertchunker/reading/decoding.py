@@ -1,9 +1,8 @@
-"""Reading users' text and JSONL files, however they were saved."""
+"""Bytes as text or as rows of JSON, however they were saved."""
 
 import io
 import json
 import lzma
-import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,83 +10,86 @@ from typing import IO, Any, TypeVar
 
 import chardet
 
+from bertchunker.reading.source import Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH
 
 Record = TypeVar("Record")
 
-_SAMPLE_BYTES = 1 << 20
 _LEAST_CONFIDENCE = 0.01
-_ENCODINGS = [
-    *"ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32".split(),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
-    *("gb18030", "big5hkscs"),
-]
+_TERMINAL_CODES = re.compile(rb"\x1b(?=[\[\]]|\(B\x1b)|[\a\b]")  # chardet takes them for binary.
+# pandas writes a missing value as NaN, which is not JSON.
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 
 
-def is_jsonl(path: Path) -> bool:
-    """Tell by its name whether a file holds JSON lines."""
-    return path.name.lower().removesuffix(".xz").endswith((".jsonl", ".ndjson"))
+class NoDocumentError(ValueError):
+    """A file is a picture, an archive or the like. In a folder, it is passed over."""
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """Yield the files that are not hidden, in order, and any folder that cannot be listed."""
-    unreadable: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=unreadable.append):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-    yield from (Path(error.filename) for error in unreadable)
+def format_of(name: str) -> str:
+    """Return a file's suffix in small letters, without a further `.xz`."""
+    return Path(name.lower().removesuffix(".xz")).suffix
 
 
 def open_bytes(path: Path) -> IO[bytes]:
     """Open a file, which may be xz-compressed."""
-    return lzma.open(path) if path.suffix == ".xz" else path.open("rb")
+    return lzma.open(path) if path.suffix.lower() == ".xz" else path.open("rb")
 
 
-def _encoding_of(data: bytes, name: str) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise ValueError(f"{name} is binary ({found['mime_type']}); extract its text first")
-    if found["encoding"].lower().startswith("utf"):
-        return found["encoding"]
-    # UTF-8 with a stray byte passes for a code page, which would garble it. It must fail instead.
-    letters = "" if data.isascii() else re.sub("[\0-\x7f]+", "", data.decode(errors="replace"))
-    if 2 * letters.count("\ufffd") <= len(letters):
-        return "utf-8"
-    if found["confidence"] < _LEAST_CONFIDENCE:
-        raise ValueError(f"the encoding of {name} is unclear; name it with --encoding")
-    return found["encoding"]
+def decode(data: bytes, encoding: str | None = None) -> Source:
+    """Return the text without its byte order mark, and with each line end as a line feed.
 
-
-def read_text(stream: IO[bytes], name: str, encoding: str | None = None) -> str:
-    """Read a whole text, without its byte order mark and with each line end as a line feed."""
-    size = os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) else 0
-    if size > MAX_TEXT_LENGTH or len(data := stream.read(MAX_TEXT_LENGTH + 1)) > MAX_TEXT_LENGTH:
-        raise ValueError(f"{name} is over the limit of {MAX_TEXT_LENGTH // 10**6} MB for one text")
+    Raises:
+        NoDocumentError: The bytes are no text.
+        ValueError: Their encoding is unclear, or is not the one given.
+    """
+    notes = []
+    if not encoding:
+        found = chardet.detect(
+            _TERMINAL_CODES.sub(b" ", data),
+            max_bytes=len(data) + 1,
+            exclude_encodings=["hz"],  # Any ASCII with "~{" passes for it.
+            prefer_superset=True,
+        )
+        if not (encoding := found["encoding"]):
+            raise NoDocumentError(found["mime_type"])
+        if not (data.isascii() or encoding.lower().startswith("utf")):
+            if found["confidence"] < _LEAST_CONFIDENCE:
+                raise ValueError("it is damaged, or its encoding is unclear; give --encoding")
+            notes.append(f"its encoding was guessed to be {encoding}; --encoding settles it")
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding or _encoding_of(data, name)).read()
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except UnicodeDecodeError as error:
         raise ValueError(
-            f"{name} is damaged at byte {error.start}, or its encoding is not {error.encoding}"
+            f"it is damaged at byte {error.start}, or its encoding is not {encoding}"
         ) from None
-    return text.removeprefix("\ufeff")
+    return Source(text.removeprefix("\ufeff"), notes=tuple(notes))
+
+
+def is_jsonl(name: str) -> bool:
+    """Tell by its name whether a file holds JSON lines."""
+    return format_of(name) in (".jsonl", ".ndjson")
 
 
 def read_rows(
     stream: IO[bytes], name: str, convert: Callable[[Any], Record], encoding: str | None = None
 ) -> Iterator[tuple[int, Record | ValueError]]:
-    """Yield the number of each JSON line, with its converted object or the error that names it."""
-    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
-    encoding = encoding or _encoding_of(buffered.peek(), name)
+    """Yield the number of each line, with its converted object or the error that names it.
+
+    The text is UTF-8, unless it has a byte order mark or `encoding` is given.
+    """
+    buffered = io.BufferedReader(stream)  # type: ignore[type-var]
+    encoding = encoding or json.detect_encoding(buffered.peek(4)[:4])
     lines = io.TextIOWrapper(buffered, encoding, "surrogateescape")
     for number, line in enumerate(iter(lambda: lines.readline(MAX_TEXT_LENGTH), ""), 1):
         try:
             if len(line) == MAX_TEXT_LENGTH:
                 while line and not line.endswith("\n"):
-                    line = lines.readline(_SAMPLE_BYTES)
+                    line = lines.readline(1 << 20)
                 raise ValueError(f"it is over the limit of {MAX_TEXT_LENGTH:,} characters")
             if line := line.removeprefix("\ufeff").strip():
-                # Encoding it again refuses the bytes that were escaped.
-                record = json.loads(line if line.isascii() else line.encode())
+                if not line.isascii():
+                    line.encode()  # This refuses the bytes that were escaped.
+                record = _DECODER.decode(line)
                 if not isinstance(record, dict):
                     raise ValueError("it is not a JSON object")
                 yield number, convert(record)
@@ -102,7 +104,7 @@ def _reason(error: Exception, encoding: str) -> str:
         return f"it is not {encoding} text; name its encoding with --encoding"
     if isinstance(error, json.JSONDecodeError):
         return f"it is not JSON ({error.msg}: column {error.colno})"
-    return str(error)
+    return "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 
 def read_records(path: Path, convert: Callable[[dict[str, Any]], Record]) -> Iterator[Record]:

@@ -8,6 +8,8 @@ _LIKE_MARKUP = re.compile(
     r"^(?=#{1,6}(?:\s|$)|```|~~~|\$\$|[>|]|<[!/a-zA-Z]|\\[a-z]+\{|=.*=$|\*\*.*\*\*$|([^\w\s])\1\1+$)",
     re.MULTILINE,
 )
+_HEADLESS_TABLE = re.compile(r"^\|[ |]+\n\|[ |:-]+\n((?:\|.*\n?)+)", re.MULTILINE)
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 _NO_TITLE = re.compile(
     r"\W*(?:untitled|unknown|unbenannt|sans titre|title|(?:word )?do[ck]ument|slide|folie|book"
     r"|(?:powerpoint.)?pr[eä]sentation)?[\W\d]*|microsoft \w+ - .*|.*\.[a-z]{2,4}|\S*[_\d]\S*",
@@ -50,3 +52,13 @@ def true_title(stated: str | None) -> str | None:
     """Return a file's stated title, unless it is a file name, a code or a program's default."""
     title = " ".join((stated or "").split())
     return None if _NO_TITLE.fullmatch(title) else title
+
+
+def with_table_headers(markdown: str) -> str:
+    """Give a header to each table in which a converter left it blank."""
+
+    def mended(found: re.Match[str]) -> str:
+        rows = [_CELL_EDGE.split(line)[1:-1] for line in found[1].splitlines()]
+        return table([[cell.replace(r"\|", "|") for cell in row] for row in rows]) + "\n"
+
+    return _HEADLESS_TABLE.sub(mended, markdown)

@@ -44,7 +44,9 @@ def read_pdf(data: bytes) -> Source:
     text, starts = _write(parts, Joiner(line.text for line in lines), len(pages))
     empty = [number for number, page in enumerate(pages, 1) if not page]
     notes = (f"no text on {_ranges(empty)}: blank, or a scan that needs OCR",) if empty else ()
-    return Source(text, true_title(stated_title) or _printed_title(lines, body), starts, notes=notes)
+    return Source(
+        text, true_title(stated_title) or _printed_title(lines, body), starts, notes=notes
+    )
 
 
 def _edges(page: list[Line], body: Body) -> tuple[list[Edge], list[Edge]]:
@@ -129,6 +131,8 @@ def _pieces(part: Part, joiner: Joiner) -> list[tuple[int, str]]:
 
 
 def _ranges(pages: list[int]) -> str:
-    runs = [[page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])]
+    runs = [
+        [page for _, page in run] for _, run in groupby(enumerate(pages), lambda p: p[1] - p[0])
+    ]
     spans = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
     return f"page{'s' * (len(pages) > 1)} {', '.join(spans)}"

@@ -95,7 +95,9 @@ def _outline(document: Any) -> Iterator[Entry]:
         if page is not None and page < len(document) and title:
             mode, view = place.get_view()
             tops = {raw.PDFDEST_VIEW_XYZ: view[1:2], raw.PDFDEST_VIEW_FITH: view}.get(mode)
-            yield Entry(_cleaned(title), bookmark.level + 1, page, tops[0] or None if tops else None)
+            yield Entry(
+                _cleaned(title), bookmark.level + 1, page, tops[0] or None if tops else None
+            )
 
 
 def _cleaned(text: str) -> str:
@@ -103,9 +105,15 @@ def _cleaned(text: str) -> str:
         return text
     # Symbol fonts put their bullets among the private characters.
     text = re.sub("^[\ue000-\uf8ff\x7f-\x9f](?= )", "•", text)
-    text = re.sub("[\ufffe\x02]", "-", text).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    text = (
+        re.sub("[\ufffe\x02]", "-", text)
+        .encode("utf-16", "surrogatepass")
+        .decode("utf-16", "ignore")
+    )
     text = re.sub("[\ufb00-\ufb06]", lambda pair: unicodedata.normalize("NFKC", pair[0]), text)
-    return " ".join(re.sub("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]|\xad(?!$)", "", text).split())
+    return " ".join(
+        re.sub("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]|\xad(?!$)", "", text).split()
+    )
 
 
 class _Page:
@@ -150,7 +158,9 @@ class _Page:
     def _type(self, index: int) -> tuple[float, bool, bool]:
         matrix = self._matrix
         raw.FPDFText_GetMatrix(self._raw, index, matrix)
-        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (math.hypot(matrix.a, matrix.b) or 1)
+        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (
+            math.hypot(matrix.a, matrix.b) or 1
+        )
         size = round(abs(raw.FPDFText_GetFontSize(self._raw, index)) * scale, 1) or 1.0
         raw.FPDFText_GetFontInfo(self._raw, index, self._name, len(self._name), self._flags)
         if (name := self._name.value) not in self._fonts:
@@ -172,7 +182,9 @@ class _Page:
             text = _cleaned(word[0])
             is_near = cells and left - cells[-1].right < _CELL_GAP * size
             # Accounts set a currency sign far from its figure.
-            if cells and (cells[-1].text in ("$", "€", "£") or (is_near and text != "$") or text == "%"):
+            if cells and (
+                cells[-1].text in ("$", "€", "£") or (is_near and text != "$") or text == "%"
+            ):
                 cells[-1] = Cell(f"{cells[-1].text} {text}", cells[-1].left, self._box.right)
             else:
                 cells.append(Cell(text, left, self._box.right))

@@ -98,7 +98,11 @@ def _with_footnotes_first(lines: Sequence[Line], body: Body) -> list[Line]:
         while end and page[end - 1].size < 0.92 * body.size:
             end -= 1
         start = end
-        if 0 < end < len(page) and following and runs_on(page[end - 1].text, following[0].text, False):
+        if (
+            0 < end < len(page)
+            and following
+            and runs_on(page[end - 1].text, following[0].text, False)
+        ):
             start -= 1
             while start and _joint(page, start, body) != "paragraph":
                 start -= 1
@@ -138,7 +142,9 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
         return "paragraph" if is_next else "wrap"
     if LEADER.search(above.text) or (above.cells and line.cells):
         return "line"
-    if ITEM.match(line.text) and (is_finished or not is_full or line.text[0] not in "-–(0123456789"):
+    if ITEM.match(line.text) and (
+        is_finished or not is_full or line.text[0] not in "-–(0123456789"
+    ):
         return "paragraph"
     if is_finished and (not is_full or _is_indented(lines, index)):
         return "paragraph"

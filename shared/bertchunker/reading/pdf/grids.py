@@ -36,7 +36,9 @@ def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str
 
 
 def _is_row(line: Line) -> bool:
-    is_item = len(line.cells) == 2 and ITEM.fullmatch(f"{line.cells[0].text} "[:8].replace("• ", "•"))
+    is_item = len(line.cells) == 2 and ITEM.fullmatch(
+        f"{line.cells[0].text} "[:8].replace("• ", "•")
+    )
     is_numbered = len(line.cells) == 2 and line.is_bold and line.text[0].isdigit()
     return bool(line.cells) and not (is_item or is_numbered or line.is_monospaced)
 

@@ -19,7 +19,9 @@ _LABEL_LINE = re.compile(r"(?:[^\W\d]+ |第 ?)?(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?: ?
 def is_usable(outline: Sequence[Entry]) -> bool:
     """Tell an outline of sections from one that lists pages, or the files that were merged."""
     titles = [entry.title.lower() for entry in outline]
-    others = [t for t in titles if not re.fullmatch(r"(?:page|slide|seite|scan|img)?\W*\d+|.*\.pdf", t)]
+    others = [
+        t for t in titles if not re.fullmatch(r"(?:page|slide|seite|scan|img)?\W*\d+|.*\.pdf", t)
+    ]
     return len(others) > max(1, len(titles) / 2)
 
 
@@ -99,7 +101,9 @@ def _labelled(title: str, printed: str, label: str = "") -> str:
     return f"{label} {title.removeprefix(label.split()[-1] + ' ')}"
 
 
-def _nearest(lines: list[Line], keys: list[str], entry: Entry, cursor: int, taken: set[int]) -> range:
+def _nearest(
+    lines: list[Line], keys: list[str], entry: Entry, cursor: int, taken: set[int]
+) -> range:
     """Find where an entry points. The line there is its heading if it is nearly the title."""
     title = _letters(entry.title)
     free = [index for index in range(len(lines)) if index not in taken]

@@ -16,7 +16,9 @@ _CAPTION = re.compile(
     r"\.? ?[A-Z]?\d|(?:notes?|tip|warning|caution|important)\W*$",
     re.IGNORECASE,
 )
-_DIVISION = re.compile(r"(part|chapter|appendix|article|item|section) (?:\d+[A-Z]?|[IVX]+|[A-Z])\b", re.I)
+_DIVISION = re.compile(
+    r"(part|chapter|appendix|article|item|section) (?:\d+[A-Z]?|[IVX]+|[A-Z])\b", re.I
+)
 _DIVISIONS = "part", "chapter", "appendix", "article", "item", "section"
 _RUN_IN = re.compile(r"[\"“]?([A-Z][A-Z'\"”&, -]{2,40}?)[\"”]?[:.]+ (?=\W*[A-Z][a-z ])")
 
@@ -99,7 +101,9 @@ def _followed_by_text(parts: Sequence[Part], flags: list[bool]) -> set[int]:
         if not flags[index]:
             continue
         following = []
-        for part, flag in zip(parts[index + 1 : index + 4], flags[index + 1 : index + 4], strict=True):
+        for part, flag in zip(
+            parts[index + 1 : index + 4], flags[index + 1 : index + 4], strict=True
+        ):
             if flag:
                 break
             following.append(part)
@@ -108,9 +112,12 @@ def _followed_by_text(parts: Sequence[Part], flags: list[bool]) -> set[int]:
             is_heading = words >= 25 or following[0].kind != "text"
         else:
             size = parts[index].lines[0].size
-            is_heading = index + 1 in chosen and not all(flags[index : index + _MOST_IN_A_ROW + 1][1:] or [0])
+            is_heading = index + 1 in chosen and not all(
+                flags[index : index + _MOST_IN_A_ROW + 1][1:] or [0]
+            )
             is_heading = is_heading and (
-                size >= parts[index + 1].lines[0].size or bool(_DIVISION.match(text_of(parts[index])))
+                size >= parts[index + 1].lines[0].size
+                or bool(_DIVISION.match(text_of(parts[index])))
             )
         if is_heading:
             chosen.add(index)

@@ -1,0 +1,40 @@
+"""Jupyter notebooks as Markdown."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from bertchunker.reading.source import Source
+from bertchunker.reading.writing import fenced, true_title
+
+_PAYLOAD = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])[A-Za-z0-9+/]{200,}=*")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_OBJECT = re.compile(r"\[?<.*>\]?", re.DOTALL)  # "<Figure size 640x480>"
+
+
+def read_notebook(text: str) -> Source:
+    """Convert a notebook's Markdown and code cells, with the outputs that are plain text."""
+    try:
+        notebook = json.loads(text)
+        about = notebook.get("metadata", {})
+        language = about.get("language_info", {}).get("name", "")
+        blocks = [block for cell in notebook["cells"] for block in _blocks(cell, language)]
+        return Source(_PAYLOAD.sub("", "\n\n".join(blocks)), true_title(about.get("title")))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError(f"it is damaged, or no notebook of format 4 ({error})") from None
+
+
+def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
+    if source := "".join(cell["source"]).strip("\n").rstrip():
+        kind = cell["cell_type"]
+        yield source if kind == "markdown" else fenced(source, language if kind == "code" else "")
+    printed = (
+        "".join(output.get("text") or output.get("data", {}).get("text/plain", "")).strip("\n")
+        for output in cell.get("outputs", ())
+        if output.get("name") != "stderr"
+    )
+    if shown := "\n".join(text for text in printed if text and not _OBJECT.fullmatch(text)):
+        # A progress bar writes over its line.
+        lines = (line.rstrip().rpartition("\r")[2] for line in _COLOUR.sub("", shown).split("\n"))
+        yield fenced("\n".join(lines))

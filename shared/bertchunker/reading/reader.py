@@ -1,0 +1,144 @@
+"""One way to read any file as text."""
+
+import io
+import lzma
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from bertchunker.reading import office
+from bertchunker.reading.decoding import NoDocumentError, decode, format_of, open_bytes
+from bertchunker.reading.delimited import read_csv
+from bertchunker.reading.notebooks import read_notebook
+from bertchunker.reading.source import Source
+from bertchunker.reading.subtitles import read_subtitles
+from bertchunker.reading.walking import files_under, is_regular
+from bertchunker.reading.web import read_html
+from bertchunker.support.checks import MAX_TEXT_LENGTH, check_text
+from bertchunker.support.extras import require
+from bertchunker.support.files import StrPath
+from bertchunker.text.document import Document
+
+MAX_FILE_BYTES = 1_000_000_000  # of a PDF or an office file, which is mostly pictures
+
+TEXT_FORMATS = frozenset({".md", ".markdown", ".mdx", ".txt", ".text", ".rst"})
+
+_FROM_TEXT: dict[str, Callable[[str], Source]] = {
+    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
+    **dict.fromkeys((".srt", ".vtt"), read_subtitles),
+    **dict.fromkeys((".csv", ".tsv"), read_csv),
+    ".ipynb": read_notebook,
+}
+_FROM_BYTES = frozenset({".pdf", *office.FORMATS})
+CONVERTED_FORMATS = _FROM_BYTES | _FROM_TEXT.keys()
+
+_TEXT_PICTURES = {".svg": "image/svg+xml", ".eps": "image/eps"}
+_HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+_OPENING = 4096
+
+
+def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> Source:
+    """Read a file as text that can be chunked. Nothing is fetched, and no script or macro runs.
+
+    PDF, HTML, office files, EPUB, notebooks, subtitles and CSV are converted to Markdown. The
+    first four need the `files` extra. Other text is returned as it is, but for its line ends.
+
+    Args:
+        path: The file, which may be xz-compressed.
+        encoding: That of a text file. By default it is detected.
+        raw: Convert nothing: return the text of HTML, notebooks, subtitles and CSV as it is.
+
+    Returns:
+        The text, with its title and the offsets of its pages.
+
+    Raises:
+        ValueError: The file is no document, is damaged or encrypted, is a scan without text, or
+            is over a limit. The message names the file and the cause.
+        ImportError: The format needs the `files` extra.
+        OSError: The file cannot be opened.
+
+    Warns:
+        UserWarning: The encoding was guessed, or some pages of a PDF have no text.
+    """
+    source = read_file(os.fspath(path), encoding, raw)
+    for note in source.notes:
+        warnings.warn(f"{os.fspath(path)}: {note}", stacklevel=2)
+    return source if source.title else replace(source, title=_opening_heading(source.text))
+
+
+def read_folder(folder: Path) -> Iterator[tuple[Path, Source]]:
+    """Read each document under a folder. Pictures and other such files are passed over."""
+    for path in filter(is_regular, files_under(folder)):
+        with suppress(NoDocumentError):
+            yield path, read(path)
+
+
+def read_file(name: str, encoding: str | None, raw: bool) -> Source:
+    """Do what `read` does, but leave the notes to the caller, and take no heading for a title."""
+    with open_bytes(Path(name)) as stream:
+        return read_stream(stream, name, encoding, raw)
+
+
+def read_stream(stream: IO[bytes], name: str, encoding: str | None, raw: bool) -> Source:
+    """Read an open file. Its format is told by its name, and else by its content."""
+    suffix = "" if raw else format_of(name)
+    with named_errors(name):
+        try:
+            data = _contents(stream, suffix)
+            source = _convert(data, suffix, encoding, raw)
+        except NoDocumentError as error:
+            # A file that is named as a document is not passed over when it turns out to be none.
+            kind = ValueError if suffix in TEXT_FORMATS | CONVERTED_FORMATS else NoDocumentError
+            raise kind(f"it is no document, but a picture or binary data ({error})") from None
+        check_text(source.text)
+        return source
+
+
+@contextmanager
+def named_errors(name: str) -> Iterator[None]:
+    """Put a file's name into the errors that reading it raises."""
+    try:
+        yield
+    except (lzma.LZMAError, EOFError, UnicodeError) as error:
+        raise ValueError(f"{name}: it is damaged: {error}") from None
+    except (ValueError, ImportError) as error:
+        kind = next(k for k in (NoDocumentError, ValueError, ImportError) if isinstance(error, k))
+        raise kind(f"{name}: {error}") from None
+
+
+def _contents(stream: IO[bytes], suffix: str) -> bytes:
+    limit = MAX_FILE_BYTES if suffix in _FROM_BYTES else MAX_TEXT_LENGTH
+    size = os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) else 0
+    if size > limit and suffix not in TEXT_FORMATS | CONVERTED_FORMATS:
+        decode(stream.read(_OPENING))  # A film is no document, whatever its size.
+    if size > limit or len(data := stream.read(size + 1 if size else limit + 1)) > limit:
+        raise ValueError(f"it is over the limit of {limit // 10**6:,} MB for one file")
+    return data
+
+
+def _convert(data: bytes, suffix: str, encoding: str | None, raw: bool) -> Source:
+    if suffix in _TEXT_PICTURES:
+        raise NoDocumentError(_TEXT_PICTURES[suffix])
+    if not raw and (suffix == ".pdf" or data.startswith(b"%PDF-")):
+        require("files", "pypdfium2")
+        from bertchunker.reading.pdf.assembly import read_pdf
+
+        return read_pdf(data)
+    if not raw and (suffix in office.FORMATS or (not suffix and office.is_package(data))):
+        return office.read_office(data, suffix)
+    source = decode(data, encoding)
+    if not (raw or suffix) and _HTML_START.match(source.text):
+        suffix = ".html"
+    convert = _FROM_TEXT.get(suffix)
+    return replace(convert(source.text), notes=source.notes) if convert else source
+
+
+def _opening_heading(text: str) -> str | None:
+    headings = Document(text[:_OPENING]).headings if text[:_OPENING].strip() else []
+    opening = next((heading for heading in headings if heading.level == 1), None)
+    return opening.title if opening and opening is headings[0] else None
