@@ -55,8 +55,8 @@ def _commands(lines):
         y = min(y, 730) - 1.2 * line.size if line.y is None else line.y
         for column, cell in enumerate(line.text.split("\t")):
             cell = cell.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
-            if cell:
-                yield f"BT /{line.font} {line.size} Tf {line.x + 120 * column} {y} Td ({cell}) Tj ET"
+            x = line.x + 120 * column
+            yield f"BT /{line.font} {line.size} Tf {x} {y} Td ({cell}) Tj ET" if cell else ""
 
 
 def _font(name):

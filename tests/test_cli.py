@@ -64,7 +64,15 @@ def test_files_as_people_save_them_give_the_same_chunks(split, tmp_path, name, t
     clean = split(file, "--chunk-size", 64)
     assert all(text[r["start"] : r["end"]] == r["text"] for r in clean[1]) and clean[1]
     file.write_text(content, encoding, newline="\r\n")
-    assert split(file, "--chunk-size", 64) == clean
+    status, records, errors = split(file, "--chunk-size", 64)
+    if encoding.startswith("utf"):
+        assert (status, records, errors) == clean
+    elif name.endswith("l"):
+        assert (status, records) == (1, [])
+        assert "line 1: it is not utf-8 text; name its encoding with --encoding" in errors
+    else:
+        assert (status, records) == clean[:2]
+        assert f"guessed to be Windows-{encoding[2:]}" in errors
     assert split(file, "--chunk-size", 64, "--encoding", encoding) == clean
 
 
@@ -72,7 +80,7 @@ def test_files_as_people_save_them_give_the_same_chunks(split, tmp_path, name, t
     ("content", "message"),
     [
         (None, "No such file"),
-        (b"%PDF-1.7\n1 0 obj", "application/pdf"),
+        (b"%PDF-1.7\n1 0 obj", "damaged"),
         (bytes(range(256)), "binary"),
         (RUSSIAN.encode() + b"\xff" + RUSSIAN.encode(), "encoding"),
         (300_000_000, "over the limit"),

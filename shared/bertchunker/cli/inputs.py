@@ -50,7 +50,7 @@ def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[Fou
     for name in names or [STANDARD_INPUT]:
         is_plain = name == STANDARD_INPUT or os.path.lexists(name)
         matches = [] if is_plain else sorted(glob.glob(name, recursive=True))  # noqa: PTH207
-        files = []
+        files: list[str] = []
         for match in matches or [name]:
             if match != STANDARD_INPUT and os.path.isdir(match):  # noqa: PTH112
                 files += map(str, files_under(Path(match), selection))

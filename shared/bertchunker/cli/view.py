@@ -66,8 +66,9 @@ class _ScoredOnce:
 
 
 def _run(options: argparse.Namespace) -> int:
-    scorer = _ScoredOnce(load_scorer(options.model, options.device))
-    chunker = Chunker(**chunker_settings(options) | {"model": scorer})
+    settings = chunker_settings(options)
+    settings["model"] = _ScoredOnce(load_scorer(options.model, options.device))
+    chunker = Chunker(**settings)
     tagger = make_tagger(options)
     page = Path(options.html) if options.html not in (None, "-") else None
     source = _the_document(options, page)
