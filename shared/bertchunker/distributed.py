@@ -17,7 +17,7 @@ from bertchunker.integration.rows import (
     source_of,
 )
 from bertchunker.records import Chunk, Tags
-from bertchunker.scoring import loading
+from bertchunker.scoring.loading import needs_torch
 from bertchunker.support.checks import check_count
 from bertchunker.support.extras import require
 from bertchunker.support.fingerprints import short_hash
@@ -96,11 +96,7 @@ def split_dataset(
 
 def _gpu_share(chunker: Chunker, actors: int | None, gpus: float) -> float:
     """Return what an actor asks for. Without a share, all would load onto the first GPU."""
-    if not (
-        gpus
-        and loading.needs_torch(chunker.model)
-        and (chunker.device or "cuda").startswith("cuda")
-    ):
+    if not (gpus and needs_torch(chunker.model) and (chunker.device or "cuda").startswith("cuda")):
         return 0
     # A share cannot span two GPUs, and Ray keeps four decimals.
     return 10_000 // (-(-actors // gpus) if actors else _ACTORS_PER_GPU) / 10_000

@@ -9,11 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from bertchunker.reading.wrapping import ends_sentence
+from bertchunker.reading.wrapping import LEADER, ends_sentence
 
 DEPTH = 3  # The most lines that a header or a footer has.
 
 _NEARBY_PAGES = 4
+_PLAY = 2  # points by which a running line may move
 _LONGEST = 200
 _LONG_TITLE = 25  # letters
 _CHAPTER_AND_SECTION = re.compile(r"\w+ \w+\. .+ \w+\.\d+\. ")  # as LaTeX heads a page
@@ -38,8 +39,18 @@ class Edge(NamedTuple):
     number: int
     text: str
     height: float | None = None
-    """Its place on the page, if it is known and a gap sets the line off from the body."""
+    is_set_off: bool = False
+    """Whether a gap parts it from the body."""
     is_large: bool = False
+
+
+class _Sign(NamedTuple):
+    """What a running line would share with at least `least` pages nearby, its own included."""
+
+    key: Hashable
+    least: int
+    is_sure: bool = False
+    """Whether it holds the page's number, and so counts at any height."""
 
 
 def edges_of(texts: Sequence[str]) -> tuple[list[Edge], list[Edge]]:
@@ -64,8 +75,13 @@ def running_lines(
         heights = _running_heights(side, marks)
         for lines, marked, indices in zip(side, marks, found, strict=True):
             for line in lines[:DEPTH]:
-                at_height = line.height is not None and round(line.height) in heights
-                if not (line.number in marked or (at_height and not line.is_large)):
+                if line.height is None:
+                    is_running = line.number in marked
+                else:
+                    is_likely = line.number in marked or (line.is_set_off and not line.is_large)
+                    is_at_height = round(line.height) in heights
+                    is_running = marked.get(line.number, False) or (is_likely and is_at_height)
+                if not is_running:
                     break
                 indices.add(line.number)
     return [own | more for own, more in zip(found, _strays(pages, found), strict=True)]
@@ -81,86 +97,79 @@ def _numbered(text: str, page: int) -> Iterator[tuple[str, int]]:
             yield rest, value - page
 
 
-def _keys(line: Edge, page: int) -> Iterator[tuple[Hashable, int]]:
-    """Yield what a running line would share with other pages, and with how many nearby."""
+def _signs(line: Edge, page: int) -> Iterator[_Sign]:
     text = " ".join(line.text.split())
-    if len(text) > _LONGEST or text.startswith(("|", "```", "~~~")):
+    if len(text) > _LONGEST or text.startswith(("|", "```", "~~~")) or LEADER.search(text):
         return
     if any(map(str.isalpha, text)):
-        yield text, 3
+        yield _Sign(text, 3)
     if line.is_large:
         return
     if text.isupper() and _CHAPTER_AND_SECTION.match(text):
-        yield _CHAPTER_AND_SECTION, 2
-    least = 3 if line.height is None else 2
+        yield _Sign(_CHAPTER_AND_SECTION, 2)
+    least = 2 if line.is_set_off else 3
     for rest, shift in _numbered(text, page):
-        if _BARE_NUMBER.fullmatch(rest) or _LABELLED_NUMBER.fullmatch(rest):
-            yield shift, 2
-        elif line.height is not None or not ends_sentence(text):
-            yield (rest, shift), least
+        if _LABELLED_NUMBER.fullmatch(rest):
+            yield _Sign(shift, 1, True)
+        elif _BARE_NUMBER.fullmatch(rest):
+            yield _Sign(shift, 1 if shift == 1 and line.is_set_off else 2, True)
+        elif line.is_set_off or not ends_sentence(text):
+            yield _Sign((rest, shift), least, True)
             if rest.endswith(" \0") and rest[0].isalpha():
-                yield shift, least  # The title before the number may change.
+                yield _Sign(shift, least)  # The title before the number may change.
             if "\0" in (rest[0], rest[-1]) and sum(map(str.isalpha, rest)) >= _LONG_TITLE:
-                yield (rest.strip("\0"),), least  # An excerpt skips pages.
+                yield _Sign((rest.strip("\0"),), least)  # An excerpt skips pages.
 
 
-def _repeated(side: Sequence[list[Edge]], uses: Counter[str]) -> list[set[int]]:
-    """Find the lines that come back on the pages nearby."""
-    keys = [[dict(_keys(line, page)) for line in lines] for page, lines in enumerate(side)]
+def _repeated(side: Sequence[list[Edge]], uses: Counter[str]) -> list[dict[int, bool]]:
+    """Find the lines that come back on the pages nearby, and say for each whether it is sure."""
+    signs = [[list(_signs(line, page)) for line in lines] for page, lines in enumerate(side)]
     places = defaultdict(list)
-    for page, own in enumerate(keys):
-        for key in {key for line in own for key in line}:
+    for page, own in enumerate(signs):
+        for key in {sign.key for line in own for sign in line}:
             places[key].append(page)
     filled = sum(map(bool, side))
 
-    def recurs(key: Hashable, least: int, line: Edge, page: int) -> bool:
-        pages = places[key]
+    def recurs(sign: _Sign, line: Edge, page: int) -> bool:
+        pages = places[sign.key]
         if line.is_large:  # Slides repeat their titles, but not from first to last.
             return len(pages) >= max(3, 0.8 * filled)
-        if isinstance(key, str) and line.height is None and uses[key] > 3 * len(pages):
+        if isinstance(sign.key, str) and not line.is_set_off and uses[sign.key] > 3 * len(pages):
             return False  # It is as common in the body.
         near = bisect_right(pages, page + _NEARBY_PAGES) - bisect_left(pages, page - _NEARBY_PAGES)
-        return near >= (2 if filled <= 3 else least)
+        return near >= min(sign.least, 2 if filled <= 3 else 3)
 
     marks = []
-    for page, (lines, own) in enumerate(zip(side, keys, strict=True)):
-        marked = [
-            line
+    for page, (lines, own) in enumerate(zip(side, signs, strict=True)):
+        marked = {
+            line.number: any(sign.is_sure for sign in held)
             for line, its in zip(lines, own, strict=True)
-            if any(recurs(*key, line, page) for key in its.items()) or _is_page_number(line, page)
-        ]
-        if len(marked) == len(lines):  # No header is that deep: the body itself is repeated.
-            marked = [line for line in marked[:1] if _is_slight(line, lines)]
-        marks.append({line.number for line in marked})
+            if (held := [sign for sign in its if recurs(sign, line, page)])
+        }
+        if lines and len(marked) == len(lines):  # No header is so deep: the body is repeated.
+            outer = lines[0].number
+            marked = {outer: marked[outer]} if _is_slight(lines) else {}
+        marks.append(marked)
     return marks
 
 
-def _is_page_number(line: Edge, page: int) -> bool:
-    return len(line.text) < 30 and any(
-        _LABELLED_NUMBER.fullmatch(rest)
-        or (_BARE_NUMBER.fullmatch(rest) and shift == 1 and line.height is not None)
-        for rest, shift in _numbered(line.text, page)
-    )
+def _is_slight(lines: list[Edge]) -> bool:
+    """Tell whether the outermost line is unlike those of the body."""
+    is_short = len(lines[0].text) < 0.7 * max(len(line.text) for line in lines)
+    return lines[0].is_set_off or (is_short and not ends_sentence(lines[0].text))
 
 
-def _is_slight(line: Edge, lines: list[Edge]) -> bool:
-    if line.height is not None:
-        return True
-    is_short = len(line.text) < 0.7 * max(len(other.text) for other in lines)
-    return is_short and not ends_sentence(line.text)
-
-
-def _running_heights(side: Sequence[list[Edge]], marks: list[set[int]]) -> set[int]:
-    """Find the heights at which most lines are running ones. The others there are so too."""
-    votes: Counter[int] = Counter()
-    running: Counter[int] = Counter()
-    for lines, marked in zip(side, marks, strict=True):
-        for line in lines:
+def _running_heights(side: Sequence[list[Edge]], marks: list[dict[int, bool]]) -> set[int]:
+    """Find the heights at which most lines come back. The others there are running lines too."""
+    lines: Counter[int] = Counter()
+    marked: Counter[int] = Counter()
+    for own, numbers in zip(side, marks, strict=True):
+        for line in own:
             if line.height is not None:
-                for height in range(round(line.height) - 1, round(line.height) + 2):
-                    votes[height] += 1
-                    running[height] += line.number in marked
-    return {height for height, count in running.items() if count >= max(2, votes[height] / 2)}
+                for height in range(round(line.height) - _PLAY, round(line.height) + _PLAY + 1):
+                    lines[height] += 1
+                    marked[height] += line.number in numbers
+    return {height for height, count in marked.items() if count >= max(2, lines[height] / 2)}
 
 
 def _strays(pages: Sequence[Sequence[str]], found: list[set[int]]) -> Iterator[set[int]]:

@@ -10,6 +10,7 @@ _LAST_WORD = re.compile(r"([^\W\d_][\w-]*)?(?<=\w)[-‐\xad]$")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _CONJUNCTIONS = frozenset("and or to und oder bzw sowie en of och og eller и или".split())
+LEADER = re.compile(r" ?(?:[.·] ?){5,}+")  # from a title to its page, in a table of contents
 ITEM = re.compile(r"(?:[-*–]|\(?\d{1,2}[.)]|\(?[a-z]\)|\([ivx]{1,4}\))\s|[•‣◦▪●■・]")
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from bertchunker.reading.pdf.extraction import Entry, Line, extract
-from bertchunker.reading.pdf.flow import LARGE, LEADER, Body, Part, find_parts
+from bertchunker.reading.pdf.flow import LARGE, Body, Part, find_parts
 from bertchunker.reading.pdf.outline import is_usable, place_outline
-from bertchunker.reading.pdf.prominence import text_of, title_part, with_headings
+from bertchunker.reading.pdf.prominence import is_prose, text_of, title_part, with_headings
 from bertchunker.reading.running import DEPTH, Edge, running_lines
 from bertchunker.reading.source import Source
-from bertchunker.reading.wrapping import Joiner
+from bertchunker.reading.wrapping import LEADER, Joiner
 from bertchunker.reading.writing import fenced, plain, table, true_title
 
 _MARGIN_GAP = 1.4  # times the usual distance between lines
@@ -59,7 +59,7 @@ def _edge(lines: list[tuple[int, Line]], body: Body) -> list[Edge]:
     gaps = [abs(a.y - b.y) > least for (_, a), (_, b) in pairwise(lines)]
     set_off = gaps.index(True) + 1 if any(gaps) else int(len(lines) == 1)
     return [
-        Edge(number, line.text, line.y if depth < set_off else None, _is_titular(line, body))
+        Edge(number, line.text, line.y, depth < set_off, _is_titular(line, body))
         for depth, (number, line) in enumerate(lines)
     ]
 
@@ -88,7 +88,11 @@ def _by_outline(lines: list[Line], outline: list[Entry], body: Body) -> Iterator
 def _printed_title(lines: list[Line], body: Body) -> str | None:
     parts = list(find_parts([line for line in lines if line.page == lines[0].page], body))
     index = title_part(parts, body)
-    return None if index is None else text_of(parts[index])
+    sizes = [part.lines[0].size for part in parts]
+    has_prose = any(is_prose(part, body) for part in parts)
+    if index is None or (has_prose and sizes.count(sizes[index]) > 1):
+        return None
+    return text_of(parts[index])
 
 
 def _write(parts: Sequence[Part], joiner: Joiner, page_count: int) -> tuple[str, tuple[int, ...]]:

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 from bertchunker.reading.pdf.extraction import Line
 from bertchunker.reading.pdf.grids import find_tables
-from bertchunker.reading.wrapping import ITEM, ends_sentence, runs_on
+from bertchunker.reading.wrapping import ITEM, LEADER, ends_sentence, runs_on
 
 LARGE = 1.12  # times the size of the body
-LEADER = re.compile(r" ?(?:[.·] ?){5,}+")
+LABEL_LINE = re.compile(r"(?:[^\W\d]+ |第 ?)?(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?: ?章)?\.?")
 SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
 
 _NEARBY_LINES = 4
@@ -116,7 +116,8 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
     size = max(above.size, line.size)
     drop = (above.y - line.y) / size
     is_below = above.page == line.page and drop > -1 and line.left < above.right + size
-    if is_below and abs(drop) < 0.6:  # PDFium ends a line at a raised or lowered character.
+    # PDFium ends a line at a raised or lowered character.
+    if is_below and abs(drop) < 0.6 and line.left > above.right - 2 * size:
         return "wrap"
     is_full = _is_full(lines, index)
     is_like = min(above.size, line.size) * LARGE > size
@@ -132,12 +133,13 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
     if is_code and above.is_monospaced == line.is_monospaced:
         return "line"
     if is_code:
-        return "wrap" if is_full and not is_finished else "paragraph"
+        is_inline = is_full and not is_finished and line.left < above.left + size
+        return "wrap" if is_inline else "paragraph"
     if goes_on and is_full:
         return "wrap"
     if not is_like or (is_prominent[0] != is_prominent[1] and (is_finished or not is_full)):
         return "paragraph"
-    if all(is_prominent) and not is_finished:
+    if all(is_prominent) and (is_full or not is_finished or size > LARGE * body.size):
         is_next = SECTION_NUMBER.match(line.text) or line.size != above.size or above.cells
         return "paragraph" if is_next else "wrap"
     if LEADER.search(above.text) or (above.cells and line.cells):

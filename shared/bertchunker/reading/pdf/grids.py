@@ -1,5 +1,6 @@
 """Tables in a PDF, found by the gaps that line up in their rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
@@ -21,8 +22,11 @@ def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str
             continue
         start, stop = max(done, run[0]), run[-1] + 1
         # Cells of several lines reach above the first full row and below the last.
-        while start > done and _is_within(lines[start - 1], lines[start], columns):
-            start -= 1
+        for index in reversed(range(done, start)):
+            if _is_within(lines[index], lines[index + 1], columns):
+                start = index
+            elif index + 1 != run[0] or lines[index].right > columns[1][0]:
+                break  # Only a label may stand between the header and the first row.
         while stop < len(lines) and not _is_row(lines[stop]) and lines[stop].left > columns[0][1]:
             if not _is_within(lines[stop], lines[stop - 1], columns):
                 break
@@ -54,7 +58,8 @@ def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
     for index, line in enumerate(lines):
         if run:
             row = lines[run[-1]]
-            is_prose = line.right - line.left > 0.75 * (row.right - min(row.left, line.left))
+            is_wide = line.right - line.left > 0.75 * (row.right - min(row.left, line.left))
+            is_prose = is_wide and line.left < row.cells[0].right
             is_near = _is_next_to(line._replace(size=row.size), lines[index - 1])
             is_title = line.size > 1.2 * row.size and not line.cells
             if not is_near or is_title or (is_prose and not _is_row(line)):
@@ -93,8 +98,11 @@ def _rows(lines: Sequence[Line], columns: list[tuple[float, float]]) -> list[lis
 
     rows: list[list[str]] = []
     reached, last_y = 0, 0.0
+    header_y = next((line.y for line in lines if line.left < columns[0][1]), lines[0].y)
     for line in lines:
         cells = line.cells or (Cell(line.text, line.left, line.right),)
+        if len(rows) < 2 and line.y < header_y + line.size / 2:
+            cells = tuple(word for cell in cells for word in _spread(cell, columns))
         places = list(map(column_of, cells))
         is_lower = last_y - line.y > 0.6 * line.size
         if places[0] == 0:
@@ -107,3 +115,14 @@ def _rows(lines: Sequence[Line], columns: list[tuple[float, float]]) -> list[lis
             rows[-1][place] += f" {cell.text}"
         reached, last_y = places[-1], line.y
     return rows
+
+
+def _spread(cell: Cell, columns: list[tuple[float, float]]) -> Iterator[Cell]:
+    """Split the titles of several columns, which stand too close for a gap, into their words."""
+    covered = sum(left < cell.right and cell.left < right for left, right in columns)
+    if covered < 2 or cell.left < columns[0][1]:
+        yield cell
+        return
+    step = (cell.right - cell.left) / len(cell.text)
+    for word in re.finditer(r"\S+", cell.text):
+        yield Cell(word[0], cell.left + step * word.start(), cell.left + step * word.end())

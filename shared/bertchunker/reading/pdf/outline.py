@@ -8,12 +8,11 @@ from difflib import SequenceMatcher
 from itertools import groupby
 
 from bertchunker.reading.pdf.extraction import Entry, Line
-from bertchunker.reading.pdf.flow import Body, Part
+from bertchunker.reading.pdf.flow import LABEL_LINE, Body, Part
 
 _MOST_LINES = 5
 # "2.1", "IV" or "Appendix B", without its spaces and dots.
 _LABEL = re.compile(r"[^\W\d]{0,10}\d{1,8}|(?:appendix|annex|part|chapter)?(?:[ivx]{1,5}|[a-z])?")
-_LABEL_LINE = re.compile(r"(?:[^\W\d]+ |第 ?)?(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?: ?章)?\.?")
 
 
 def is_usable(outline: Sequence[Entry]) -> bool:
@@ -64,7 +63,7 @@ def _place_on_page(
             span = _nearest(lines, keys, entry, cursor, taken)
         if span and span[0] and span[0] - 1 not in taken:
             above = lines[span[0] - 1]
-            if body.stands_out(above) and _LABEL_LINE.fullmatch(above.text):
+            if body.stands_out(above) and LABEL_LINE.fullmatch(above.text):
                 span = range(span[0] - 1, span.stop)
                 title = _labelled(title, f"{above.text} {title}", above.text)
         taken.update(span)

@@ -6,8 +6,11 @@ A false heading mislabels all that follows it, so a doubtful line stays a paragr
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile, zip_longest
 
-from bertchunker.reading.pdf.flow import LARGE, LEADER, SECTION_NUMBER, Body, Part
+from bertchunker.reading.pdf.extraction import Line
+from bertchunker.reading.pdf.flow import LABEL_LINE, LARGE, SECTION_NUMBER, Body, Part
+from bertchunker.reading.wrapping import LEADER, ends_sentence
 
 _LONGEST = 160
 _MOST_IN_A_ROW = 4
@@ -22,26 +25,66 @@ _DIVISION = re.compile(
 _DIVISIONS = "part", "chapter", "appendix", "article", "item", "section"
 _RUN_IN = re.compile(r"[\"“]?([A-Z][A-Z'\"”&, -]{2,40}?)[\"”]?[:.]+ (?=\W*[A-Z][a-z ])")
 
+_Rank = tuple[float, ...]
+
 
 def with_headings(parts: Sequence[Part], body: Body) -> list[Part]:
     """Return the parts, with those that are headings marked."""
-    chosen = _followed_by_text(parts, [_is_prominent(part, body) for part in parts])
+    parts = list(_with_labels_joined(parts, body))
+    chosen = _followed_by_text(parts, [_is_prominent(part, body) for part in parts], body)
     if len(chosen) < 3:  # Perhaps only the title has a type of its own.
-        worded = _followed_by_text(parts, list(map(_is_worded_as_heading, parts)))
+        worded = _followed_by_text(parts, list(map(_is_worded_as_heading, parts)), body)
         chosen |= worded if len(worded) > 1 else set()
-    title = title_part(parts, body)
-    if title is not None:
-        chosen = {index for index in chosen if index > title} | {title}
+    # A firm's name above each of its statements heads nothing.
+    uses = Counter(text_of(parts[index]) for index in chosen if index + 1 in chosen)
+    chosen = {index for index in chosen if uses[text_of(parts[index])] < 3}
     ranks = {index: _rank(parts[index], body) for index in chosen}
-    # The title is a level above the rest only if no later heading looks like it.
-    if title is not None and Counter(ranks.values())[ranks[title]] == 1:
-        ranks[title] = (-float("inf"),)
-    marked = list(parts)
-    open_ranks: list[tuple[float, ...]] = []
-    for index in sorted(chosen):
-        open_ranks = [rank for rank in open_ranks if rank < ranks[index]] + [ranks[index]]
-        marked[index] = parts[index]._replace(kind="heading", level=len(open_ranks))
-    return list(_with_run_in_headings(marked))
+    if (title := title_part(parts, body)) is not None:
+        ranks = _under_title(ranks, title, parts, body)
+    open_ranks: list[_Rank] = []
+    for index, own in sorted(ranks.items()):
+        open_ranks = [rank for rank in open_ranks if rank < own] + [own]
+        parts[index] = parts[index]._replace(kind="heading", level=len(open_ranks))
+    return list(_with_run_in_headings(parts))
+
+
+def _with_labels_joined(parts: Sequence[Part], body: Body) -> Iterator[Part]:
+    """Join a line such as "Chapter 2" to the title under it."""
+    label: Sequence[Line] = ()
+    for part, following in zip_longest(parts, parts[1:]):
+        is_label = part.kind == "text" and LABEL_LINE.fullmatch(text_of(part))
+        is_label = is_label and body.stands_out(part.lines[0]) and not label
+        is_label = is_label and following and following.lines[0].size >= part.lines[0].size
+        if is_label and _is_prominent(following, body) and _is_above(part, following):
+            label = [line._replace(size=following.lines[0].size) for line in part.lines]
+            continue
+        yield part._replace(lines=[*label, *part.lines]) if label else part
+        label = ()
+
+
+def _under_title(
+    ranks: dict[int, _Rank], title: int, parts: Sequence[Part], body: Body
+) -> dict[int, _Rank]:
+    """Add the title, and leave out the subtitles and the authors' names around it."""
+    page = parts[title].page
+    texts = (n for n, part in enumerate(parts) if part.page > page or is_prose(part, body))
+    first_text, own = next(texts, title), _rank(parts[title], body)
+    later = {rank for index, rank in ranks.items() if index >= first_text}
+    kept = {
+        index: rank
+        for index, rank in ranks.items()
+        if index > title and (index >= first_text - 1 or rank in later)
+    }
+    if first_text < len(parts) and parts[first_text].page > page:  # It is a cover.
+        kept = {index: rank for index, rank in kept.items() if index >= first_text}
+    # The title is a level above the rest only if no heading looks like it.
+    return kept | {title: own if own in kept.values() else (-float("inf"),)}
+
+
+def is_prose(part: Part, body: Body) -> bool:
+    """Tell whether a part is of the body, and not a line on a cover."""
+    is_plain = not body.stands_out(part.lines[0])
+    return is_plain and (part.kind != "text" or any(ends_sentence(n.text) for n in part.lines))
 
 
 def title_part(parts: Sequence[Part], body: Body) -> int | None:
@@ -61,7 +104,7 @@ def text_of(part: Part) -> str:
 
 
 def _could_be_heading(part: Part) -> bool:
-    if part.kind != "text" or len(part.lines) > 3:
+    if part.kind != "text" or len(part.lines) > 4:
         return False
     text = text_of(part)
     letters = sum(map(str.isalpha, text))
@@ -81,7 +124,7 @@ def _is_prominent(part: Part, body: Body) -> bool:
     is_sentence = text.endswith((".", ":", "!", "。")) and not _DIVISION.match(text)
     if size > 1.4 * body.size:
         return not (is_sentence and len(text) > 50)
-    return not (is_sentence or text.split()[0].islower())
+    return not (is_sentence or re.sub(r"^[\d. ]+", "", text).split()[0].islower())
 
 
 def _is_worded_as_heading(part: Part) -> bool:
@@ -94,37 +137,47 @@ def _is_worded_as_heading(part: Part) -> bool:
     return is_short and bool(is_numbered or (text.isupper() and not re.search(r"\d", text)))
 
 
-def _followed_by_text(parts: Sequence[Part], flags: list[bool]) -> set[int]:
-    """Keep the candidates that head something: labels in a figure or on a cover do not."""
+def _followed_by_text(parts: Sequence[Part], flags: list[bool], body: Body) -> set[int]:
+    """Keep the candidates that head something. Labels in a figure or a table do not."""
     chosen: set[int] = set()
-    for index in reversed(range(len(parts))):
+    for index in reversed(range(len(parts) - 1)):
         if not flags[index]:
             continue
-        following = []
-        for part, flag in zip(
-            parts[index + 1 : index + 4], flags[index + 1 : index + 4], strict=True
-        ):
-            if flag:
-                break
-            following.append(part)
-        if following:
-            words = sum(len(text_of(part)) for part in following)
-            is_heading = words >= 25 or following[0].kind != "text"
+        part, following = parts[index], parts[index + 1]
+        if not flags[index + 1]:
+            texts = takewhile(lambda n: not flags[n], range(index + 1, min(index + 5, len(parts))))
+            is_heading = _heads(part, [parts[n] for n in texts], body)
         else:
-            size = parts[index].lines[0].size
-            is_heading = index + 1 in chosen and not all(
-                flags[index : index + _MOST_IN_A_ROW + 1][1:] or [0]
+            is_outer = part.lines[0].size >= following.lines[0].size
+            is_heading = (
+                index + 1 in chosen
+                and not chosen.issuperset(range(index + 1, index + _MOST_IN_A_ROW))
+                and _is_above(part, following)
+                and (is_outer or bool(_DIVISION.match(text_of(part))))
             )
-            is_heading = is_heading and (
-                size >= parts[index + 1].lines[0].size
-                or bool(_DIVISION.match(text_of(parts[index])))
-            )
-        if is_heading:
+        if is_heading or _DIVISION.match(text_of(part)):
             chosen.add(index)
     return chosen
 
 
-def _rank(part: Part, body: Body) -> tuple[float, ...]:
+def _is_above(part: Part, other: Part) -> bool:
+    last = part.lines[-1]
+    return last.page == other.page and last.y - other.lines[0].y > 0.6 * other.lines[0].size
+
+
+def _heads(part: Part, following: list[Part], body: Body) -> bool:
+    line, first = part.lines[0], following[0]
+    lines = [each for other in following for each in other.lines]
+    has_text = sum(len(each.text) for each in lines) >= 25 or ends_sentence(lines[-1].text)
+    if first.page > part.page:  # Word processors can leave a heading at the foot of a page.
+        return has_text and part.page > 0
+    left, right = min(each.left for each in lines), max(each.right for each in lines)
+    is_centred = abs(line.left + line.right - left - right) < 8 * body.size
+    is_aligned = line.left < left + 4 * body.size or is_centred or line.size > 1.4 * body.size
+    return has_text and is_aligned and _is_above(part, first)
+
+
+def _rank(part: Part, body: Body) -> _Rank:
     """Order headings from the outermost: by size, then by their words, numbers and weight."""
     line, text = part.lines[0], text_of(part)
     division, number = _DIVISION.match(text), SECTION_NUMBER.match(text)
@@ -147,10 +200,13 @@ def _with_run_in_headings(parts: list[Part]) -> Iterator[Part]:
     titles = {opening[1] for opening in found.values()}
     # Speakers and warnings look the same, but they repeat.
     are_headings = len(titles) >= max(4, 0.9 * len(found), sum(p.kind == "heading" for p in parts))
-    level = 1 + any(part.kind == "heading" for part in parts)
+    level = 0
     for index, part in enumerate(parts):
+        level = part.level or level
         if are_headings and index in found:
-            yield Part("heading", (), part.page, title=found[index][1], level=level)
+            yield Part(
+                "heading", (), part.page, title=re.sub('["”]', "", found[index][1]), level=level + 1
+            )
             first = part.lines[0]._replace(text=part.lines[0].text[found[index].end() :])
             part = part._replace(lines=[first, *part.lines[1:]])
         yield part
