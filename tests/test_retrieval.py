@@ -189,6 +189,12 @@ def test_a_bad_embedder_is_named(tmp_path):
         Chunker.for_embedder(MINILM, tokenizer=len)
 
 
+def test_a_module_with_pickled_weights_is_refused(saved):
+    folder = saved(modules=[{"path": "2_Dense", "type": "sentence_transformers.models.Dense"}])
+    with pytest.raises(OSError, match=r"no 2_Dense/model\.safetensors"):
+        embed_chunks(chunks_of("a"), folder)
+
+
 def test_a_fitted_chunker_survives_pickling_and_saving(minilm, handbook):
     chunker = Chunker.for_embedder(minilm, chunk_size=64)
     assert chunker == Chunker.for_embedder(MINILM, chunk_size=64)
@@ -198,12 +204,17 @@ def test_a_fitted_chunker_survives_pickling_and_saving(minilm, handbook):
     assert restored.split_text(handbook) == parser.split_text(handbook)
 
 
-@pytest.mark.parametrize("overlap", [0, 20])
-@given(data=st.data())
-def test_passages_are_the_hits_of_each_document_once(handbook, overlap, data):
+@pytest.fixture(scope="module", params=[0, 20])
+def corpus(handbook, request):
+    """Two texts, and each of their chunks as a hit, without and with overlap."""
     texts = {"a": handbook, "b": handbook.replace("\n", "\r\n\t")}
-    chunker = Chunker(40, overlap)
-    every = [Hit.of(c, name, text) for name, text in texts.items() for c in chunker.split(text)]
+    split = Chunker(40, request.param).split
+    return texts, [Hit.of(c, name, text) for name, text in texts.items() for c in split(text)]
+
+
+@given(data=st.data())
+def test_passages_are_the_hits_of_each_document_once(corpus, data):
+    texts, every = corpus
     hits = data.draw(st.lists(st.sampled_from(every), max_size=40))
     passages = join_hits(hits)
     assert sorted(rank for passage in passages for rank in passage.hits) == list(range(len(hits)))
@@ -217,7 +228,7 @@ def test_passages_are_the_hits_of_each_document_once(handbook, overlap, data):
     for a, b in pairwise(sorted(passages, key=lambda passage: (passage.source, passage.start))):
         assert a.source != b.source or texts[a.source][a.end : b.start].strip()
     budget = data.draw(st.integers(1, 600))
-    assert sum(chunker.count(passage.text for passage in join_hits(hits, budget))) <= budget
+    assert sum(Chunker().count(passage.text for passage in join_hits(hits, budget))) <= budget
 
 
 def test_a_passage_keeps_its_pages_and_first_headings():

@@ -1,6 +1,5 @@
 """How much text an embedder reads: its tokenizer, its limit and its prompts."""
 
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -9,7 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from bertchunker.chunking.cutting import UNLIMITED
-from bertchunker.networks.sentence_encoder import load_sentence_encoder
+from bertchunker.networks.sentence_encoder import (
+    find_file,
+    full_name,
+    load_sentence_encoder,
+    read_json,
+)
 from bertchunker.support.checks import check_count
 from bertchunker.text.counters import TokenizerLike, as_counter
 
@@ -116,42 +120,23 @@ def _portable(tokenizer: Any) -> TokenizerLike:
 
 
 def _input_of_files(given: str) -> EmbedderInput:
-    # As that library reads a bare name.
-    name = given if "/" in given or Path(given).is_dir() else f"sentence-transformers/{given}"
-    if not (_find(name, "modules.json") or _find(name, "config.json")):
+    name = full_name(given)
+    if not (find_file(name, "modules.json") or find_file(name, "config.json")):
         raise OSError(
             f"the embedder {given!r} is not a model's folder, a model that can be fetched from "
             f"the Hugging Face Hub, or one of {', '.join(OPENAI_MODELS)}"
         )
-    module = _read_config(name, "sentence_bert_config.json")
+    module = read_json(name, "sentence_bert_config.json")
     limit = module.get("max_seq_length") or min(
-        _read_config(name, "tokenizer_config.json").get("model_max_length", UNLIMITED),
-        _read_config(name, "config.json").get("max_position_embeddings", UNLIMITED),
+        read_json(name, "tokenizer_config.json").get("model_max_length", UNLIMITED),
+        read_json(name, "config.json").get("max_position_embeddings", UNLIMITED),
     )
-    is_plain = module and not module.get("do_lower_case") and _find(name, "tokenizer.json")
+    is_plain = module and not module.get("do_lower_case") and find_file(name, "tokenizer.json")
     if not is_plain or limit >= UNLIMITED:  # Its files do not tell it all.
         return _input_of_model(load_sentence_encoder(name))
-    config = _read_config(name, "config_sentence_transformers.json")
+    config = read_json(name, "config_sentence_transformers.json")
     prompts = _prompts(name, config.get("prompts") or {}, config.get("default_prompt_name"))
     return EmbedderInput(name, name, int(limit), *prompts)
-
-
-def _find(name: str, file: str) -> Path | None:
-    """Return one of a model's files, from its folder, the cache or the Hub."""
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-    if Path(name).is_dir():
-        return Path(name, file) if Path(name, file).is_file() else None
-    try:
-        cached = try_to_load_from_cache(name, file) or hf_hub_download(name, file)
-    except (errors.EntryNotFoundError, errors.RepositoryNotFoundError, errors.HFValidationError):
-        return None
-    return Path(cached) if isinstance(cached, str) else None
-
-
-def _read_config(name: str, file: str) -> dict[str, Any]:
-    path = _find(name, file)
-    return dict(json.loads(path.read_bytes())) if path else {}
 
 
 def _prompts(name: str, prompts: dict[str, str], default: str | None) -> tuple[str, str]:
