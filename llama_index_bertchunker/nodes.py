@@ -99,14 +99,15 @@ def inheritance(
     }
 
 
-def embedded_frame(inherited: dict[str, Any], context: bool) -> str:
+def embedded_frame(parent: BaseNode, inherited: dict[str, Any], context: bool) -> str:
     """Return what the embedder will read besides a chunk and its context."""
     if not (inherited["metadata"] or context):
         return ""
     metadata = inherited["metadata"] | ({CONTEXT_KEY: ""} if context else {})
-    node = TextNode(id_="", **inherited | {"metadata": metadata})
-    written = node.get_metadata_str(MetadataMode.EMBED).lstrip()
-    return node.text_template.format(content="", metadata_str=written) if written else ""
+    shown = parent.model_copy(update=inherited | {"metadata": metadata})
+    written = shown.get_metadata_str(MetadataMode.EMBED).lstrip()
+    template: str = inherited["text_template"]
+    return template.format(content="", metadata_str=written) if written else ""
 
 
 def new_node(

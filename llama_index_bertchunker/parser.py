@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any, Literal, Self
 
 from llama_index.core.callbacks import CallbackManager, CBEventType, EventPayload
@@ -236,7 +237,7 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
 
     def _reserves(self, nodes: Sequence[BaseNode], inherited: list[dict[str, Any]]) -> list[int]:
         chunker = self.chunker
-        reserves = chunker.room_for([embedded_frame(each, self.context) for each in inherited])
+        reserves = chunker.room_for(map(embedded_frame, nodes, inherited, repeat(self.context)))
         room = (self.chunk_size or UNLIMITED) - chunker.count([""])[0]
         for node, fields, reserve in zip(nodes, inherited, reserves, strict=True):
             if reserve and reserve >= room:

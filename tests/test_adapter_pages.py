@@ -2,6 +2,7 @@
 
 import textwrap
 import uuid
+from pathlib import Path
 
 import pytest
 from langchain_chroma import Chroma
@@ -10,7 +11,10 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import DeterministicFakeEmbedding
 from llama_index.core import SimpleDirectoryReader, VectorStoreIndex
 from llama_index.core.embeddings import MockEmbedding
+from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.schema import MetadataMode
+from llama_index.core.storage.docstore import SimpleDocumentStore
+from llama_index.core.vector_stores import SimpleVectorStore
 
 from langchain_bertchunker import (
     BertKeywordTransformer,
@@ -148,3 +152,21 @@ def test_llama_index_with_context_tags_blending_and_joined_hits(pages, folder):
     assert violin.metadata["excerpt_context"] == ""
     index.delete_ref_doc(documents[0].id_)
     assert len(index.as_retriever(similarity_top_k=99).retrieve("Any")) == 1
+
+
+def test_a_pipeline_replaces_a_file_whose_pages_carry_its_version(pages, tmp_path):
+    def versioned(path):
+        return {"file_path": path, "version": hash(Path(path).read_bytes())}
+
+    store = SimpleVectorStore()
+    parser = BertNodeParser(join_pages=True, excluded_embed_metadata_keys=["version"])
+    steps = [parser, BlendedEmbedder(MockEmbedding(8))]
+    pipeline = IngestionPipeline(
+        transformations=steps, vector_store=store, docstore=SimpleDocumentStore()
+    )
+    for version in pages, [["New."], *pages[1:]], [["New."], *pages[1:-1]]:
+        write_pdf(tmp_path / "a.pdf", version)
+        reader = SimpleDirectoryReader(tmp_path, filename_as_id=True, file_metadata=versioned)
+        nodes = pipeline.run(documents=reader.load_data())
+        assert words(" ".join(node.text for node in nodes)) == " ".join(map(" ".join, version))
+        assert set(store.data.embedding_dict) == {node.id_ for node in nodes}

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from bertchunker.integration.metadata import TITLE_KEYS, title_of  # noqa: F401
 from bertchunker.records import Chunk, Tags
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
