@@ -20,7 +20,6 @@ from bertchunker.evaluation import (
 )
 from bertchunker.reading.rendering import MARKDOWN
 from bertchunker.scoring.loading import load_scorer
-from bertchunker.tagging.context import CONTEXT_SIZE
 from cloze import cloze_questions
 from minilm import MiniLM
 from timing import parser_for, retrieval_set, show
@@ -122,7 +121,7 @@ def main(options):
         compare("Selection", both, ablations, [256], retrievers)
     if "context" in options.parts:
         # The same chunks as at a limit of 200, with room for context on top.
-        context = {"with context": lambda limit: WithContext(Chunker(limit + CONTEXT_SIZE))}
+        context = {"with context": lambda limit: WithContext(Chunker(limit + 24))}
         compare("Context", {**both, "qmsum": load("qmsum")}, context, [200], retrievers)
     if "structured" in options.parts:
         dev = [

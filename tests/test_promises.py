@@ -103,8 +103,11 @@ BLOCKS = st.one_of(
     st.booleans(),
 )
 def test_what_fits_is_not_cut(blocks, size, counter, overlaps):
+    chunker = Chunker(size, overlaps * size // 3, tokenizer=counter)
     text, wholes = "", []
     for has_heading, (block, parts) in blocks:
+        if block.startswith("|") and chunker.count([block])[0] <= size:
+            parts = [block]
         if has_heading:
             wholes.append((len(text), len(text) + len("# Title\n\n") + len(parts[0])))
             text += "# Title\n\n"
@@ -115,7 +118,6 @@ def test_what_fits_is_not_cut(blocks, size, counter, overlaps):
             position = start + len(part)
             wholes.append((start, position))
     wholes += [word.span() for word in re.finditer(r"\S+", text)]
-    chunker = Chunker(size, overlaps * size // 3, tokenizer=counter)
     ends = [chunk.end for chunk in check_promises(chunker, text)]
     sizes = chunker.count(text[start:end] for start, end in wholes)
     for (start, end), whole in zip(wholes, sizes, strict=True):

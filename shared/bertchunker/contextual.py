@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bertchunker.chunking.chunker import Chunker
-from bertchunker.chunking.cutting import UNLIMITED
+from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.records import Chunk
 from bertchunker.tagging.tagger import Tagger
 
 SEPARATOR = "\n\n"
 
-# As large as context gets, to find the room that it needs by any counter.
-_SAMPLE = "annual report, regional markets, " * 4 + "energy, prices, transport, final year"
+# Context of a usual length, to find the room that it needs by any counter.
+_SAMPLE = "Annual report, Regional markets, Energy and transport, Prices in the final year"
 
 
 class ContextChunk(NamedTuple):
@@ -32,27 +32,47 @@ def split_with_context(
     titles: Sequence[str | None] | None = None,
     reserves: Sequence[int] | None = None,
 ) -> Iterator[list[ContextChunk]]:
-    """Cut texts so that each `embedded_text`, with its text's reserve, fits the chunker's limit."""
+    """Cut texts so that each chunk fits the chunker's limit together with its context.
+
+    Args:
+        chunker: What cuts and counts.
+        texts: The documents.
+        titles: Each one's title, if it is known.
+        reserves: How much more of the limit to keep free for each, say for metadata.
+
+    Yields:
+        Each text's chunks with their context, in order.
+    """
     limit, reserves = chunker.chunk_size or UNLIMITED, reserves or [0] * len(texts)
-    [wanted], [specials] = chunker.room_for([_SAMPLE + SEPARATOR]), chunker.count([""])
+    [usual], [specials] = chunker.room_for([_SAMPLE + SEPARATOR]), chunker.count([""])
+    halves = [max(0, limit - reserve - specials) // 2 for reserve in reserves]
     totals = [
-        reserve + max(0, min(wanted, (limit - reserve - specials) // 4)) for reserve in reserves
+        reserve + min(usual, half // 2) for reserve, half in zip(reserves, halves, strict=True)
     ]
     results = chunker.split_many(texts, totals)
-    for chunks, title, reserve in zip(
-        results, titles or [None] * len(texts), reserves, strict=True
+    for text, chunks, title, reserve, half in zip(
+        texts, results, titles or [None] * len(texts), reserves, halves, strict=True
     ):
         contexts = Tagger().context(chunks, title)
-        fitted = [
-            ContextChunk(c, ", ".join(terms)) for c, terms in zip(chunks, contexts, strict=True)
-        ]
-        over = list(range(len(chunks)))
-        while over := [index for index in over if contexts[index]]:
-            sizes = chunker.count(fitted[index].embedded_text for index in over)
-            over = [
-                index for index, size in zip(over, sizes, strict=True) if size + reserve > limit
-            ]
-            for index in over:
-                contexts[index].pop()
-                fitted[index] = ContextChunk(chunks[index], ", ".join(contexts[index]))
-        yield fitted
+        if over := _too_large(chunker, chunks, contexts, limit - reserve):
+            # A long path or a table's header needs more room. Steps keep that steady under edits.
+            needed = max(chunker.room_for(", ".join(contexts[i]) + SEPARATOR for i in over))
+            step = max(1, usual)
+            chunks = chunker.split(text, reserve + min(half, (needed // step + 1) * step))
+            contexts = Tagger().context(chunks, title)
+            over = list(range(len(chunks)))
+        while over:
+            kept = [chunks[index] for index in over], [contexts[index] for index in over]
+            over = [over[index] for index in _too_large(chunker, *kept, limit - reserve)]
+            for index in over:  # The title and the nearest heading or header say the most.
+                contexts[index].pop(len(contexts[index]) > 2)
+        yield list(map(ContextChunk, chunks, map(", ".join, contexts)))
+
+
+def _too_large(
+    chunker: Chunker, chunks: list[Chunk], contexts: list[list[str]], limit: int
+) -> list[int]:
+    """Return the indices of the chunks that their context takes over the limit."""
+    both = map(ContextChunk, chunks, map(", ".join, contexts))
+    sizes = chunker.count(each.embedded_text for each in both)
+    return [index for index, size in enumerate(sizes) if size > limit and contexts[index]]

@@ -1,5 +1,6 @@
 """The chunker: settings, their checks, and the way of a batch of texts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import partial
@@ -9,21 +10,24 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from bertchunker.chunking.cutting import UNLIMITED, Rules, cut
+from bertchunker.chunking.cutting import cut
 from bertchunker.chunking.embedders import EmbedderLike, fit_settings
+from bertchunker.chunking.payloads import blank_payloads
+from bertchunker.chunking.rules import UNLIMITED, Rules
 from bertchunker.records import Boundary, Chunk
 from bertchunker.scoring.loading import ModelLike, load_scorer
-from bertchunker.scoring.protocol import Scorer, checked_scores, scorer_fingerprint
-from bertchunker.support.arrays import Floats, sigmoid
+from bertchunker.scoring.protocol import Scorer, checked_scores
+from bertchunker.scoring.sentence import SentenceScorer
+from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import check_count, check_text
-from bertchunker.support.fingerprints import short_hash
+from bertchunker.support.fingerprints import fingerprint_of, short_hash
 from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.text.counters import Counter, TokenizerLike, as_counter
 from bertchunker.text.document import Document
-from bertchunker.text.headings import heading_paths, may_open_with_heading
+from bertchunker.text.headings import opening_paths
 
 # Raise it when the same settings give other results, to refresh users' caches.
-ALGORITHM_VERSION = 1
+ALGORITHM_VERSION = 2
 
 _BATCH_LENGTH = 1 << 16
 _BATCH_TEXTS = 512
@@ -139,7 +143,7 @@ class Chunker:
     def fingerprint(self) -> str:
         """Return a hash of all that decides the chunks, for use as a cache key."""
         parts = ALGORITHM_VERSION, self._rules(0), self._counter.fingerprint
-        return short_hash(f"{parts}{scorer_fingerprint(self._scorer)}")
+        return short_hash(f"{parts}{fingerprint_of(self._scorer)}")
 
     def _check_settings(self) -> None:
         check_count("chunk_overlap", self.chunk_overlap, 0)
@@ -176,16 +180,14 @@ class Chunker:
                     f"reserve ({reserve}) leaves no room for text in chunk_size ({self.chunk_size})"
                 )
             overlap = overlap if overlap < limit else limit // 2
-        return Rules(limit, overlap, min(self.min_size or 0, limit), self.threshold, self.selection)
-
-    def _score(self, documents: list[Document]) -> list[Floats]:
-        return checked_scores(self._scorer, documents) if documents else []
+        least = min(self.min_size or 0, limit)
+        return Rules(limit, overlap, least, self.threshold, self.selection, self.sections)
 
     def _find_boundaries(self, text: str) -> list[Boundary]:
         if not text.strip():
             return []
         document = Document(text)
-        [logits] = self._score([document])
+        [logits] = checked_scores(self._scorer, [document])
         scored = np.flatnonzero(~np.isnan(logits[1:])) + 1
         return list(
             map(Boundary, document.starts[scored].tolist(), sigmoid(logits[scored]).tolist())
@@ -193,14 +195,29 @@ class Chunker:
 
     def _split_batch(self, jobs: list[_Job], with_headings: bool) -> list[list[Chunk]]:
         results = self._keep_whole(jobs, with_headings)
-        others = [index for index in range(len(jobs)) if index not in results]
-        documents = [Document(jobs[index][0]) for index in others]
-        for index, document, logits in zip(others, documents, self._score(documents), strict=True):
-            document.drop_tokens()
-            if not with_headings:
-                document.headings = []
-            results[index] = cut(document, logits, self._counter, jobs[index][1])
+        # Texts with equal rules are read as one document, but other scorers expect one text each.
+        is_shared = isinstance(self._scorer, SentenceScorer)
+        groups = defaultdict(list)
+        for index, (_, rules) in enumerate(jobs):
+            if index not in results:
+                groups[rules, None if is_shared else index].append(index)
+        readings = [
+            self._read([jobs[i][0] for i in group], key[0]) for key, group in groups.items()
+        ]
+        scores = checked_scores(self._scorer, [each for each, _ in readings]) if groups else []
+        for ((rules, _), group), (document, gaps), logits in zip(
+            groups.items(), readings, scores, strict=True
+        ):
+            chunks = cut(document, logits, self._counter, rules, gaps, with_headings)
+            results.update(zip(group, chunks, strict=True))
         return [results[index] for index in range(len(jobs))]
+
+    def _read(self, texts: list[str], rules: Rules) -> tuple[Document, list[int]]:
+        """Return the texts as a document, and the offsets of what was left out."""
+        blanked = [blank_payloads(text, self._counter, rules.limit) for text in texts]
+        document = Document.of_many([text for text, _ in blanked])
+        bases = zip(document.text_starts.tolist(), blanked, strict=True)
+        return document, [base + gap for base, (_, gaps) in bases for gap in gaps]
 
     def _keep_whole(self, jobs: list[_Job], with_headings: bool) -> dict[int, list[Chunk]]:
         """Answer for the texts that are blank or fit: they need no model."""
@@ -211,13 +228,11 @@ class Chunker:
                 results[index] = []
             elif rules.threshold is None and len(text) <= _MOST_CHARACTERS_PER_TOKEN * rules.limit:
                 short[index] = text.strip()
-        sizes = self._counter.count(list(short.values())).tolist()
-        for (index, body), size in zip(short.items(), sizes, strict=True):
-            text, rules = jobs[index]
-            if size <= rules.limit:
-                start = text.find(body[0])
-                end, headings = start + len(body), tuple[str, ...]()
-                if with_headings and may_open_with_heading(body):
-                    [headings] = heading_paths(Document(text), np.array([start]), np.array([end]))
-                results[index] = [Chunk(body, start, end, size, 1.0, headings)]
+        counted = zip(short, self._counter.count(list(short.values())).tolist(), strict=True)
+        sizes = {index: size for index, size in counted if size <= jobs[index][1].limit}
+        paths = opening_paths([jobs[i][0] for i in sizes]) if with_headings else [()] * len(sizes)
+        for (index, size), path in zip(sizes.items(), paths, strict=True):
+            body = short[index]
+            start = jobs[index][0].find(body[0])
+            results[index] = [Chunk(body, start, start + len(body), size, 1.0, path)]
         return results

@@ -1,124 +1,84 @@
 """From a document and its scores to its chunks."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from bertchunker.chunking import selection
+from bertchunker.chunking.gains import segment_gains, word_gains
 from bertchunker.chunking.overlap import add_overlap
 from bertchunker.chunking.ruler import Ruler
-from bertchunker.chunking.segments import Segments, attach_headings, find_segments, words_at
+from bertchunker.chunking.rules import UNLIMITED, Rules
+from bertchunker.chunking.sections import heading_starts, topic_starts
+from bertchunker.chunking.segments import (
+    Row,
+    Segments,
+    attach_headings,
+    find_segments,
+    line_up,
+    words_at,
+)
 from bertchunker.records import Chunk
-from bertchunker.support.arrays import Floats, Ints, running_total, sigmoid, slices
+from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid, slices
 from bertchunker.text.counters import Counter
 from bertchunker.text.document import Document
-from bertchunker.text.graphemes import DELIMITERS
 from bertchunker.text.headings import heading_paths
-from bertchunker.text.kinds import DEPTHS, Kind
+from bertchunker.text.kinds import Kind
 
-UNLIMITED = 1 << 40
-
-# What the layout adds to the model's logit, net of the cost of a cut.
-PRIORS = {
-    Kind.HEADING: 3.5,
-    Kind.PLAIN_HEADING: 2.5,
-    Kind.PARAGRAPH: 1.0,
-    Kind.LINE: 0.5,
-    Kind.CODE_PARAGRAPH: 0.5,
-    Kind.ITEM: 0.0,
-    Kind.CODE: -0.5,
-    Kind.ROW: -0.5,
-    Kind.CODE_LINE: -1.0,
-    Kind.SENTENCE: -2.0,
-    Kind.INNER_SENTENCE: -2.0,
-    Kind.WRAP: -2.0,
-    Kind.CLAUSE: -2.5,
-    Kind.WORD: -5.0,
-    Kind.LETTER: -6.0,
-    Kind.UNDER_HEADING: 0.0,
-}
-_UNSCORED_LOGIT = -7.0
-_LOGIT_RANGE = 30.0
-_LEAST_COST = 0.1  # No cut pays for itself, so a text that fits stays whole.
-_STRANDED_HEADING = -1e7
-_INSIDE_A_WORD = -50.0
-_GRAINS_PER_CHUNK = 16
+_PLACES_PER_CHUNK = 16  # inside a sentence that is too large
 _LONGEST_UNLIMITED_SENTENCE = 200  # words
 
 
-@dataclass(frozen=True)
-class Rules:
-    """The settings that decide cuts, after room for metadata is taken off."""
+def cut(
+    document: Document,
+    logits: Floats,
+    counter: Counter,
+    rules: Rules,
+    gaps: Sequence[int] = (),
+    with_headings: bool = True,
+) -> list[list[Chunk]]:
+    """Return the chunks of each of a document's texts, none of which is blank.
 
-    limit: int
-    overlap: int
-    least: int
-    threshold: float | None
-    selection: Literal["optimal", "greedy"]
-
-
-def cut(document: Document, logits: Floats, counter: Counter, rules: Rules) -> list[Chunk]:
-    """Cut a text that is not blank. `logits` has one entry per word, NaN where there is none."""
+    `logits` has one entry per word, NaN where there is none. No chunk holds an offset in `gaps`.
+    """
     ruler = Ruler(document, counter, rules.limit)
-    room = rules.limit - rules.overlap
-    # The overlap counts towards the least size only where the new text alone cannot reach it.
-    least = rules.least if rules.least <= room else rules.least - rules.overlap
-    grain = min(room / _GRAINS_PER_CHUNK, (room - least) / 2)
-    gains = _word_gains(document, logits, rules)
-    if rules.selection == "greedy":
-        segments = find_segments(document, np.ones(len(gains), bool), gains, ruler, grain)
-    else:
-        segments = find_segments(
-            document, _open_places(document, logits, rules), gains, ruler, grain
-        )
-        segments = attach_headings(document, segments, ruler)
-    chunks = _select(segments, _segment_gains(document, segments, gains), ruler, rules, room, least)
+    firsts = np.union1d(document.first_words, locate(document.starts, np.array(gaps, np.int64)))
+    firsts = firsts[firsts < len(document.starts)]
+    walls = document.starts[firsts]
+    gains = word_gains(document, logits, rules)
+    is_open = _open_places(document, logits, rules)
+    is_open[firsts] = True
+    spacing = min(rules.room / _PLACES_PER_CHUNK, (rules.room - rules.least) / 2)
+    segments = find_segments(document, is_open, gains, ruler, spacing)
+    if rules.selection != "greedy":
+        segments = attach_headings(document, segments, ruler, walls)
+    row = line_up(segments, ruler, walls)
+    gains = segment_gains(document, segments, gains)
+
+    at_heading, may_start = row.after_wall, np.ones(len(gains), bool)
+    if rules.sections and rules.selection != "greedy" and rules.limit < UNLIMITED:
+        is_long = _in_large_part(row, row.after_wall, ruler)
+        at_heading = starts = heading_starts(document, row, is_long, rules)
+        is_large = _in_large_part(row, at_heading, ruler)
+        if rules.threshold is None:
+            starts = topic_starts(document, row, logits, at_heading, is_large)
+            if not rules.least:  # Nothing can then move a cut into a section that fits.
+                sizes = row.sizes_between(np.flatnonzero(starts))
+                may_start = starts | (is_large & row.spread(starts, sizes > rules.room))
+        gains = gains + selection.FORCED * starts
+    chunks = _select(row, gains, may_start, ruler, rules)
 
     cuts = chunks.starts
     if rules.overlap:
-        chunks, cuts = add_overlap(document, chunks, ruler, rules.overlap)
-    words, at_word = words_at(document, cuts)
-    scores = np.nan_to_num(sigmoid(logits[words])) * at_word
-    scores[0] = 1.0
-    return list(
-        map(
-            Chunk,
-            slices(document.text, chunks.starts, chunks.ends),
-            chunks.starts.tolist(),
-            chunks.ends.tolist(),
-            chunks.sizes.tolist(),
-            scores.tolist(),
-            heading_paths(document, cuts, chunks.ends),
-        )
-    )
+        chunks, cuts = add_overlap(document, chunks, ruler, rules.overlap, row.starts[at_heading])
+    return _as_chunks(document, chunks, cuts, logits, with_headings)
 
 
-def _word_gains(document: Document, logits: Floats, rules: Rules) -> Floats:
-    unscored = np.isnan(logits)
-    gains: Floats
+def _open_places(document: Document, logits: Floats, rules: Rules) -> Bools:
     if rules.selection == "greedy":
-        gains = np.where(unscored, -_LOGIT_RANGE, logits).astype(np.float64)
-        gains = gains.clip(-selection.FORCED / 4, selection.FORCED / 4)
-    else:
-        priors = np.array([PRIORS[kind] for kind in range(len(PRIORS))], np.float32)
-        # Few words have a score, and the others' gains depend on their kind alone.
-        gains = _gain(priors + _UNSCORED_LOGIT)[document.kinds]
-        scored = np.flatnonzero(~unscored)
-        gains[scored] = _gain(logits[scored] + priors[document.kinds[scored]])
-        gains[document.kinds == Kind.UNDER_HEADING] = _STRANDED_HEADING
-    if rules.threshold is not None:
-        gains[sigmoid(logits) >= rules.threshold] += selection.FORCED
-    return gains
-
-
-def _gain(logits: Floats) -> Floats:
-    gains: Floats = -np.logaddexp(0, -logits.clip(-_LOGIT_RANGE, _LOGIT_RANGE)) - _LEAST_COST
-    return gains
-
-
-def _open_places(document: Document, logits: Floats, rules: Rules) -> np.ndarray:
-    is_open: np.ndarray = DEPTHS[document.kinds] == 0
+        return np.ones(len(logits), bool)
+    is_open: Bools = document.depths == 0
     if rules.limit == UNLIMITED:
         # Everything fits, yet text without punctuation is not one long sentence.
         lengths = np.diff(np.flatnonzero(is_open), append=len(is_open))
@@ -128,40 +88,66 @@ def _open_places(document: Document, logits: Floats, rules: Rules) -> np.ndarray
     return is_open
 
 
-def _segment_gains(document: Document, segments: Segments, word_gains: Floats) -> Floats:
-    words, at_word = words_at(document, segments.starts)
-    gains = word_gains[words].astype(np.float64)
-    before = [document.text[start - 1] for start in segments.starts[~at_word].tolist()]
-    gains[~at_word] = [_INSIDE_A_WORD / (1 + (mark in DELIMITERS)) for mark in before]
-    return gains
+def _in_large_part(row: Row, starts: Bools, ruler: Ruler) -> Bools:
+    """Flag the segments of each part that is over the limit. Near it, an estimate will not do."""
+    firsts = np.flatnonzero(starts)
+    sizes = row.sizes_between(firsts)
+    is_near = np.abs(sizes - ruler.limit) <= ruler.limit // 8
+    ends = row.ends[np.append(firsts[1:], len(starts)) - 1]
+    sizes[is_near] = ruler.sizes(row.starts[firsts[is_near]], ends[is_near])
+    return row.spread(starts, sizes > ruler.limit)
 
 
-def _select(
-    segments: Segments, gains: Floats, ruler: Ruler, rules: Rules, room: int, least: int
-) -> Segments:
+def _select(row: Row, gains: Floats, may_start: Bools, ruler: Ruler, rules: Rules) -> Segments:
     """Choose by estimated sizes, then recount, and choose again within any chunk that is over."""
+    count = len(gains)
     choose = selection.greedy if rules.selection == "greedy" else selection.best_path
-    joints = np.append(ruler.joints(segments.ends[:-1], segments.starts[1:]), 0)
-    opens = running_total((segments.sizes + joints).clip(0))[:-1]
-    closes = np.maximum.accumulate(opens + segments.sizes)
 
+    def edges_among(places: Ints, stop: int, room: int) -> Ints:
+        closes = row.closes[np.append(places[1:], stop) - 1]
+        return np.append(
+            places[choose(row.opens[places], closes, gains[places], room, rules.least)], stop
+        )
+
+    if rules.selection == "greedy":
+        parts = pairwise([*np.flatnonzero(row.after_wall).tolist(), count])
+        edges = [edges_among(np.arange(start, stop), stop, rules.room) for start, stop in parts]
+    else:
+        edges = [edges_among(np.flatnonzero(may_start), count, rules.room)]
     done = []
-    pending = [(0, len(opens), room)]
-    while pending:
-        edges = []
-        for start, stop, space in pending:
-            chosen = choose(opens[start:stop], closes[start:stop], gains[start:stop], space, least)
-            edges.append(start + np.array([*chosen, stop - start]))
+    while edges:
         firsts: Ints = np.concatenate([edge[:-1] for edge in edges])
-        lasts: Ints = np.concatenate([edge[1:] for edge in edges]) - 1
-        chunks = Segments(segments.starts[firsts], segments.ends[lasts], segments.sizes[firsts])
-        joined = firsts < lasts
+        stops: Ints = np.concatenate([edge[1:] for edge in edges])
+        chunks = Segments(row.starts[firsts], row.ends[stops - 1], row.sizes[firsts])
+        joined = stops - firsts > 1
         chunks.sizes[joined] = ruler.sizes(chunks.starts[joined], chunks.ends[joined])
         over = joined & (chunks.sizes > ruler.limit)
         done.append(chunks.where(~over))
-        estimates = (closes[lasts] - opens[firsts])[over]
-        spaces = np.minimum(estimates - 1, estimates * room // chunks.sizes[over])
-        pending = list(
-            zip(firsts[over].tolist(), (lasts[over] + 1).tolist(), spaces.tolist(), strict=True)
-        )
+        estimates = (row.closes[stops - 1] - row.opens[firsts])[over]
+        rooms = np.minimum(estimates - 1, estimates * rules.room // chunks.sizes[over])
+        again = zip(firsts[over].tolist(), stops[over].tolist(), rooms.tolist(), strict=True)
+        edges = [edges_among(np.arange(start, stop), stop, room) for start, stop, room in again]
     return Segments.in_order(done)
+
+
+def _as_chunks(
+    document: Document, spans: Segments, cuts: Ints, logits: Floats, with_headings: bool
+) -> list[list[Chunk]]:
+    """Make the records. `cuts` is where each chunk's new text starts."""
+    words, at_word = words_at(document, cuts)
+    scores = np.nan_to_num(sigmoid(logits[words])) * at_word
+    edges = np.append(locate(cuts, document.text_starts), len(cuts))
+    scores[edges[:-1]] = 1.0
+    bases = np.repeat(document.text_starts, np.diff(edges))
+    chunks = list(
+        map(
+            Chunk,
+            slices(document.text, spans.starts, spans.ends),
+            (spans.starts - bases).tolist(),
+            (spans.ends - bases).tolist(),
+            spans.sizes.tolist(),
+            scores.tolist(),
+            heading_paths(document, cuts, spans.ends) if with_headings else [()] * len(cuts),
+        )
+    )
+    return [chunks[first:stop] for first, stop in pairwise(edges.tolist())]

@@ -13,11 +13,12 @@ _CHARACTERS_PER_TOKEN = 16
 class Ruler:
     """Measures spans of a document against a limit."""
 
-    def __init__(self, document: Document, counter: Counter, limit: int) -> None:
+    def __init__(self, source: Document | str, counter: Counter, limit: int) -> None:
         self.limit = limit
         self.counter = counter
-        self._text = document.text
-        self._totals = PieceTotals(document.pieces) if isinstance(counter, BuiltInCounter) else None
+        self._text = source if isinstance(source, str) else source.text
+        is_read = isinstance(source, Document) and isinstance(counter, BuiltInCounter)
+        self._totals = PieceTotals(source.pieces) if is_read else None  # type: ignore[union-attr]
 
     def exact(self, starts: Ints, ends: Ints) -> Ints:
         """Return each span's size."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.chunking.ruler import Ruler
-from bertchunker.support.arrays import Bools, Floats, Ints, locate
+from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_total
 from bertchunker.text.document import Document
 from bertchunker.text.graphemes import divide_word
-from bertchunker.text.kinds import DEPTHS, WORD_DEPTH, Kind
+from bertchunker.text.kinds import WORD_DEPTH, Kind
 
 _DEEPEST_HEADING_RUN = 6
-_GRAINS_PER_WORD_PART = 4
+_SPACINGS_PER_WORD_PART = 4
 
 
 class Segments(NamedTuple):
@@ -32,12 +32,46 @@ class Segments(NamedTuple):
         return merged.where(np.argsort(merged.starts, kind="stable"))
 
 
+class Row(NamedTuple):
+    """Segments laid end to end: those from `i` to `j` have about the size `closes[j] - opens[i]`.
+
+    A wall is a place that no chunk spans, such as the start of a text. It counts as over the limit.
+    """
+
+    starts: Ints
+    ends: Ints
+    sizes: Ints
+    opens: Ints
+    closes: Ints
+    after_wall: Bools
+
+    def sizes_between(self, firsts: Ints) -> Ints:
+        """Return the estimated size of each part, given the first segment of each."""
+        sizes: Ints = self.closes[np.append(firsts[1:], len(self.closes)) - 1] - self.opens[firsts]
+        return sizes
+
+    @staticmethod
+    def spread(starts: Bools, flags: Bools) -> Bools:
+        """Give each segment the flag of its part."""
+        return flags.take(np.cumsum(starts, dtype=np.intp) - 1)
+
+
+def line_up(segments: Segments, ruler: Ruler, walls: Ints) -> Row:
+    """Lay segments end to end."""
+    after_wall = np.zeros(len(segments.starts), bool)
+    after_wall[locate(segments.starts, walls)] = True
+    steps = (segments.sizes[:-1] + ruler.joints(segments.ends[:-1], segments.starts[1:])).clip(0)
+    steps[after_wall[1:]] = segments.sizes[:-1][after_wall[1:]] + 2 * ruler.limit + 1
+    opens = running_total(steps)
+    return Row(*segments, opens, np.maximum.accumulate(opens + segments.sizes), after_wall)
+
+
 def find_segments(
-    document: Document, is_open: Bools, gains: Floats, ruler: Ruler, grain: float
+    document: Document, is_open: Bools, gains: Floats, ruler: Ruler, spacing: float
 ) -> Segments:
     """Start from the words marked `is_open`, and divide whatever is too large, level by level.
 
-    Inside a sentence, only the best place in about every `grain` of size is opened.
+    Inside a sentence, only the best place in about every `spacing` of size is opened.
     """
     starts, ends = _spans(document, np.flatnonzero(is_open), len(is_open))
     done = []
@@ -47,7 +81,7 @@ def find_segments(
         parts: list[Ints] = [np.empty((2, 0), np.int64)]
         for index in np.flatnonzero(~is_final).tolist():
             start, end = int(starts[index]), int(ends[index])
-            step = (end - start) * grain / segments.sizes[index]
+            step = (end - start) * spacing / segments.sizes[index]
             divided = _divide(document, gains, start, end, step)
             if divided.shape[1] > 1:
                 parts.append(divided)
@@ -67,8 +101,10 @@ def _spans(document: Document, firsts: Ints, stop: int) -> Ints:
 def _divide(document: Document, gains: Floats, start: int, end: int, step: float) -> Ints:
     low, high = locate(document.starts, np.array([start + 1, end])).tolist()
     if low == high:
-        return np.array(divide_word(document.text, start, end, int(step * _GRAINS_PER_WORD_PART))).T
-    depths = DEPTHS[document.kinds[low:high]]
+        return np.array(
+            divide_word(document.text, start, end, int(step * _SPACINGS_PER_WORD_PART))
+        ).T
+    depths = document.depths[low:high]
     depth = depths.min()
     inner = low + np.flatnonzero(depths == depth)
     if depth >= WORD_DEPTH:
@@ -84,10 +120,11 @@ def words_at(document: Document, offsets: Ints) -> tuple[Ints, Bools]:
     return words, document.starts[words] == offsets
 
 
-def attach_headings(document: Document, segments: Segments, ruler: Ruler) -> Segments:
+def attach_headings(document: Document, segments: Segments, ruler: Ruler, walls: Ints) -> Segments:
     """Merge each heading with the segment under it, where the two fit the limit."""
     words, at_word = words_at(document, segments.starts)
     pending = at_word & (document.kinds[words] == Kind.UNDER_HEADING)
+    pending[locate(segments.starts, walls)] = False
     for _ in range(_DEEPEST_HEADING_RUN):
         # In a run of headings, the one nearest the text goes first.
         bodies = np.flatnonzero(pending & ~np.append(pending[1:], False))

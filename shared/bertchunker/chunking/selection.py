@@ -18,6 +18,8 @@ FORCED = 1e3  # Added to a gain, it outweighs any score.
 UNDERSIZE_PENALTY = 1e5
 SMALL_SHARE = 0.5
 SMALL_PENALTY = 4.0
+# Sums of its multiples are exact, so that no earlier text can tip a tie by rounding.
+_STEP = 2.0**-16
 
 
 def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 0) -> list[int]:
@@ -33,7 +35,7 @@ def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 
     edges = sorted({0, min(least, room + 1), small, room + 1}) if room >= 0 else []
     bands = []
     for low, high in pairwise(edges):
-        slope = SMALL_PENALTY / small if low < small else 0.0
+        slope = round(SMALL_PENALTY / small / _STEP) * _STEP if low < small else 0.0
         penalties = UNDERSIZE_PENALTY * (low < least) + slope * (small - closes)
         oldest = opens.searchsorted(closes - high, "right")
         newest = np.minimum(opens.searchsorted(closes - low, "right"), stops)
@@ -44,7 +46,7 @@ def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 
         bands.append((queue, (slope * opens).data, steps))
 
     totals, origins = [0.0], [0]
-    for last, gain in enumerate(np.append(gains[1:], 0.0).data):
+    for last, gain in enumerate((np.append(gains[1:] / _STEP, 0.0).round() * _STEP).data):
         best, origin = -np.inf, -1
         for queue, tilts, steps in bands:
             first_new, after_new, oldest_start, penalty = next(steps)

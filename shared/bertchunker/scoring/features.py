@@ -51,6 +51,7 @@ class FeatureReader:
 
     def __init__(self, document: Document) -> None:
         self.units = find_units(document)
+        self.first_units = locate(self.units, document.first_words)  # of each text
         self._document = document
         self._pieces = pieces = document.pieces
         self._word_edges = np.append(self.units, len(document.starts))
@@ -58,6 +59,13 @@ class FeatureReader:
             locate(pieces.ends, document.starts[self.units] + 1), len(pieces.ends)
         )
         self._token_edges = running_total(pieces.token_counts, np.int32)[self._piece_edges]
+
+    def ranks(self) -> Ints:
+        """Return a number for each unit from its own words alone. Headings are highest."""
+        stems = np.append(self._pieces.stems, np.uint32(0))
+        hashes = np.add.reduceat(stems, self._piece_edges, dtype=np.uint32)[:-1].astype(np.int64)
+        ranks: Ints = hashes + (1 << 32) * (self._document.kinds[self.units] >= Kind.PLAIN_HEADING)
+        return ranks
 
     def read(self, start: int, stop: int, rarities: Ints) -> UnitFeatures:
         """Describe units `start` to `stop`. `rarities` weighs each row, from 0 to 255."""
@@ -82,13 +90,14 @@ class FeatureReader:
         lengths = np.diff(piece_edges)
         places = piece_edges[:-1, None] + np.arange(CUE_COUNT)
         places[:, -1] = piece_edges[1:] - 1
-        places[places >= piece_edges[1:, None]] = -1
+        places[(places >= piece_edges[1:, None]) | (lengths[:, None] == 0)] = -1
         cues = np.append(heads, 0)[places]
 
+        texts = locate(self.first_units, np.arange(start, stop) + 1)
         measures = np.empty((stop - start, MEASURE_COUNT), np.float32)
         measures[:, 0] = np.log1p(lengths) - 3
         measures[:, 1:5] = self._shapes(start, stop)
-        measures[:, 5:] = _chains(stems, rarities[heads], lengths)
+        measures[:, 5:] = _repetition(stems, rarities[heads], lengths, texts)
         kinds = self._document.kinds[self.units[start:stop]].astype(np.int64)
         kinds[DEPTHS[kinds] > 0] = Kind.WORD
         return UnitFeatures(rows, row_offsets, cues, kinds, measures)
@@ -109,30 +118,45 @@ class FeatureReader:
         )
 
 
-def _chains(stems: Ints, rarities: Ints, lengths: Ints) -> Floats:
+def _repetition(stems: Ints, rarities: Ints, lengths: Ints, texts: Ints) -> Floats:
     """Measure repetition, which marks a topic in any language.
 
     Each stem is linked to its last and next use. By the link's length, this gives the weight of
     the links that end in each unit, that start in it, and that pass over its start.
     """
-    count = len(lengths)
-    kept = np.flatnonzero(rarities >= _LEAST_CHAIN_RARITY)
-    units = np.repeat(np.arange(count), lengths)[kept]
-    uses = np.sort(stems[kept].astype(np.int64) << 31 | units << 8 | rarities[kept])
-    uses = uses[np.diff(uses >> 8, prepend=-1) != 0]
-    units, weights = uses >> 8 & 0x7FFFFF, (uses & 0xFF) / 256
-    # Different stems are millions of units apart in this number, so they fall in the last band.
-    distances = np.diff(uses >> 8, prepend=-(1 << 40), append=1 << 60)
-    bands = _CHAIN_BANDS.take(distances, mode="clip")
+    uses = _find_uses(stems, rarities, lengths, texts)
 
     def weigh(bands: Ints, weights: Floats) -> Floats:
-        cells = np.bincount(units * _BAND_COUNT + bands, weights, count * _BAND_COUNT)
-        return cells.reshape(count, _BAND_COUNT).astype(np.float64, copy=False)
+        cells = np.bincount(uses.units * _BAND_COUNT + bands, weights, len(lengths) * _BAND_COUNT)
+        return cells.reshape(-1, _BAND_COUNT).astype(np.float64, copy=False)
 
-    ending, starting = weigh(bands[:-1], weights), weigh(bands[1:], weights)
+    ending, starting = weigh(uses.since_last, uses.weights), weigh(uses.until_next, uses.weights)
     # A link adds and later removes the same weight, so these sums do not drift.
-    opened, closed = weigh(bands[1:], np.roll(weights, -1)), ending
-    passing = np.cumsum(opened - closed, axis=0) - (opened - closed)
+    opened = weigh(uses.until_next, np.roll(uses.weights, -1)) - ending
+    passing = np.cumsum(opened, axis=0) - opened
     totals = ending.sum(axis=1, keepdims=True)
     shares = np.hstack((ending, starting)) * (3 / (totals + 1))
     return np.hstack((shares, np.log1p(passing[:, :-1]), np.log1p(totals)))
+
+
+class _Uses(NamedTuple):
+    """Each stem's uses in order, once for a unit. Distances are given as the band they fall in."""
+
+    units: Ints
+    weights: Floats
+    since_last: Ints
+    until_next: Ints
+
+
+def _find_uses(stems: Ints, rarities: Ints, lengths: Ints, texts: Ints) -> _Uses:
+    telling = np.flatnonzero(rarities >= _LEAST_CHAIN_RARITY)
+    units = np.repeat(np.arange(len(lengths)), lengths)[telling]
+    # One sort of packed numbers orders them by stem, then unit, then rarity.
+    packed = np.sort(stems[telling].astype(np.int64) << 31 | units << 8 | rarities[telling])
+    packed = packed[np.diff(packed >> 8, prepend=-1) != 0]
+    units = packed >> 8 & 0x7FFFFF
+    # Different stems are millions of units apart in this number, and different texts out of reach.
+    places = (packed >> 8) + (texts[units] - texts[0]) * CHAIN_REACH
+    distances = np.diff(places, prepend=-(1 << 40), append=1 << 60)
+    bands = _CHAIN_BANDS.take(distances, mode="clip")
+    return _Uses(units, (packed & 0xFF) / 256, bands[:-1], bands[1:])

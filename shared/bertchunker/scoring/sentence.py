@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 import scipy  # Its parts load on first use.
 
 from bertchunker.networks.windows import Window, score_in_windows
-from bertchunker.scoring.features import CHAIN_REACH, CUE_COUNT, FeatureReader
+from bertchunker.scoring.features import CHAIN_REACH, CUE_COUNT, FeatureReader, UnitFeatures
 from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.checks import check_finite
+from bertchunker.support.workers import in_slices, spread
 from bertchunker.text.document import Document
 
 INPUT_NAMES = "vectors", "measures", "kinds"
 
-_WINDOWS_PER_TASK = 12
+_WINDOWS_PER_TASK = 16
 _WINDOWS_PER_RUN = 4  # More would not fit the processor's cache.
 
 
@@ -38,42 +39,42 @@ class SentenceScorer:
 
     def score(self, documents: Sequence[Document]) -> list[Floats]:
         """Return a logit for each word that starts a unit, and NaN for the others."""
-        readers = list(map(FeatureReader, documents))
-        lengths = [len(reader.units) for reader in readers]
-        run = partial(self._run, readers)
-        logits = score_in_windows(lengths, self._width, self._context, _WINDOWS_PER_TASK, run)
-        scores: list[Floats] = []
-        for document, reader, unit_logits in zip(documents, readers, logits, strict=True):
-            scores.append(np.full(len(document.starts), np.nan, np.float32))
-            scores[-1][reader.units] = unit_logits
+        return spread(self._score, documents)
+
+    def _score(self, document: Document) -> Floats:
+        scores = np.full(len(document.starts), np.nan, np.float32)
+        if len(scores):
+            reader = FeatureReader(document)
+            ranks = np.split(reader.ranks(), reader.first_units[1:])
+            shape = list(map(len, ranks)), self._width, self._context, _WINDOWS_PER_TASK
+            logits = score_in_windows(*shape, partial(self._run, reader), ranks)
+            scores[reader.units] = check_finite(np.concatenate(logits))
         return scores
 
-    def _run(self, readers: list[FeatureReader], windows: list[Window]) -> list[Floats]:
-        inputs: list[list[np.ndarray]] = []
-        for sequence, group in groupby(windows, lambda window: window.sequence):
-            inputs += self._inputs(readers[sequence], list(group))
+    def _run(self, reader: FeatureReader, windows: list[Window]) -> list[Floats]:
+        bases = reader.first_units[[window.sequence for window in windows]].tolist()
+        start = max(bases[0], bases[0] + windows[0].start - CHAIN_REACH)
+        stop = min(len(reader.units), bases[-1] + windows[-1].stop + CHAIN_REACH)
+        inputs = self._inputs(reader.read(start, stop, self._rarities))
         # Without padding, a window's scores cannot depend on its batch.
         by_length = defaultdict(list)
         for index, window in enumerate(windows):
             by_length[window.stop - window.start].append(index)
         logits: dict[int, Floats] = {}
-        for indices in by_length.values():
-            for start in range(0, len(indices), _WINDOWS_PER_RUN):
-                batch = indices[start : start + _WINDOWS_PER_RUN]
-                arrays = map(np.array, zip(*(inputs[index] for index in batch), strict=True))
-                outputs = self._encode(dict(zip(INPUT_NAMES, arrays, strict=True)))
+        for length, indices in by_length.items():
+            for batch in in_slices(indices, _WINDOWS_PER_RUN):
+                firsts = [bases[index] + windows[index].start - start for index in batch]
+                units = np.add.outer(firsts, np.arange(length))
+                outputs = self._encode({name: array[units] for name, array in inputs.items()})
                 logits.update(zip(batch, outputs[..., 0], strict=True))
         return [logits[index] for index in range(len(windows))]
 
-    def _inputs(self, reader: FeatureReader, windows: list[Window]) -> list[list[np.ndarray]]:
-        start = max(0, windows[0].start - CHAIN_REACH)
-        stop = min(len(reader.units), windows[-1].stop + CHAIN_REACH)
-        features = reader.read(start, stop, self._rarities)
+    def _inputs(self, features: UnitFeatures) -> dict[str, np.ndarray]:
         rows = features.rows.astype(np.int32)
         bags = self._weights[rows], rows, features.row_offsets.astype(np.int32)
-        vectors = np.empty((stop - start, 1 + CUE_COUNT, self._table.shape[1]), np.float32)
-        pooling = scipy.sparse.csr_array(bags, shape=(stop - start, len(self._table)))
+        count = len(features.kinds)
+        vectors = np.empty((count, 1 + CUE_COUNT, self._table.shape[1]), np.float32)
+        pooling = scipy.sparse.csr_array(bags, shape=(count, len(self._table)))
         vectors[:, 0] = pooling @ self._table
         vectors[:, 1:] = self._table[features.cues]
-        arrays = vectors, features.measures, features.kinds
-        return [[array[w.start - start : w.stop - start] for array in arrays] for w in windows]
+        return dict(zip(INPUT_NAMES, (vectors, features.measures, features.kinds), strict=True))

@@ -1,106 +1,112 @@
-"""Context: a few terms that say what a chunk is about, from outside the chunk."""
+"""Context: where a chunk stands in its document, in a few terms."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from bertchunker.records import Chunk
-from bertchunker.support.arrays import running_total
+from bertchunker.support.arrays import locate
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.salience import SalientWords
 from bertchunker.text.characters import encodable
-from bertchunker.text.counters import as_counter
-from bertchunker.text.document import Document
-from bertchunker.text.headings import heading_paths, may_open_with_heading
-from bertchunker.text.markup import read_markup
-from bertchunker.text.wordpiece import built_in_wordpiece
+from bertchunker.text.headings import heading_paths, opening_paths
+from bertchunker.text.joining import Joined, join_chunks, join_many, may_start_with_row
+from bertchunker.text.tables import table_header
+from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
-CONTEXT_SIZE = 32  # by the built-in counter, once joined with commas
-
-# Every word of context makes a document's chunks more alike to an embedder, so it is sparing.
-_TITLE_SIZE = 6  # A longer title or heading gives only its most salient words.
-_TITLE_WORDS = 3
-_HEADER_SIZE = 16
+# Every word of context makes a document's chunks more alike to an embedder.
+LONGEST_LABEL = 12  # words; a longer title or heading gives only its most salient ones
+_SALIENT_WORDS = 3
+_LONGEST_HEADER = 2000  # characters
 _TITLE_LINE = re.compile(r"\s*+([^\W\d][^\r\n|]{0,240}+)(?<![.!?:,;。])(?:\r\n|\r(?!\n)|\n){2}")
+
+
+def find_contexts(
+    documents: Sequence[Sequence[Chunk | str]],
+    titles: Sequence[str | None],
+    words: Sequence[SalientWords],
+    joined: Joined | None = None,
+) -> list[list[list[str]]]:
+    """Give each chunk of each document its title, heading path and table header.
+
+    In a document with neither a title nor headings, the words of a chunk's neighbours stand in.
+    `joined` is `join_many(documents)`, if the caller has that already.
+    """
+    chunks = [chunk for document in documents for chunk in document]
+    texts = [chunk.text if isinstance(chunk, Chunk) else chunk for chunk in chunks]
+    edges = list(accumulate(map(len, documents), initial=0))
+    paths = [chunk.headings if isinstance(chunk, Chunk) else None for chunk in chunks]
+    headers: list[list[str]] = [[]] * len(chunks)
+    may_split_table = any(
+        may_start_with_row(t) for a, b in pairwise(edges) for t in texts[a + 1 : b]
+    )
+    if None in paths or may_split_table:
+        joined = joined or join_many(documents)
+        if None in paths:
+            found = heading_paths(*joined)
+            paths = [found[n] if path is None else path for n, path in enumerate(paths)]
+        headers = _table_headers(joined) if may_split_table else headers
+    known = [path or () for path in paths]
+    return [
+        _contexts(_choose_title(title, texts[a], known[a]), known[a:b], headers[a:b], own)
+        if a < b
+        else []
+        for (a, b), title, own in zip(pairwise(edges), titles, words, strict=True)
+    ]
 
 
 def find_context(
     chunks: Sequence[Chunk | str], title: str | None, words: SalientWords
 ) -> list[list[str]]:
-    """Give each chunk its title, headings, table header and neighbours' terms, while they fit."""
-    if not chunks:
-        return []
-    texts = [chunk.text if isinstance(chunk, Chunk) else chunk for chunk in chunks]
-    if title is None:
-        title = found[1] if (found := _TITLE_LINE.match(texts[0])) else ""
-    check_text(title)
-
-    offers = []
-    for index, (path, header) in enumerate(
-        zip(_paths(chunks, texts), _headers(texts), strict=True)
-    ):
-        offer: list[str] = []
-        # The outermost heading is often the title, and the innermost says the most.
-        for label in filter(None, dict.fromkeys([title, *path[:1], header, *path[:0:-1]])):
-            size, most = (_HEADER_SIZE,) * 2 if label == header else (_TITLE_SIZE, _TITLE_WORDS)
-            label = " ".join(encodable(label[:1000]).split())
-            is_whole = not words.is_banned(label) and _size(label) <= size
-            offer += filter(None, [label] if is_whole else words.of_label(label, index)[:most])
-        offers.append([*offer, *words.around(index)])
-
-    if not any(offers):
-        return offers
-    counter = as_counter(None)
-    distinct = list({term for offer in offers for term in offer})
-    sizes = dict(
-        zip(distinct, (counter.count(distinct) - counter.special_tokens).tolist(), strict=True)
-    )
-    return [_fit(offer, sizes, CONTEXT_SIZE - counter.special_tokens) for offer in offers]
+    """Do as `find_contexts` does, for one document."""
+    return find_contexts([chunks], [title], [words])[0]
 
 
-def _fit(offer: list[str], sizes: dict[str, int], room: int) -> list[str]:
-    context: list[str] = []
-    for term in offer:
-        size = sizes[term] + bool(context)  # with its comma
-        if size <= room and not any(f" {term.lower()} " in f" {t.lower()} " for t in context):
-            context.append(term)
-            room -= size
-    return context
+def _contexts(
+    title: str, paths: list[tuple[str, ...]], headers: list[list[str]], words: SalientWords
+) -> list[list[str]]:
+    has_labels = bool(title) or any(paths)
+    contexts = []
+    for index, (path, header) in enumerate(zip(paths, headers, strict=True)):
+        terms = []
+        for label in filter(None, (title, *path)):
+            is_whole = label.count(" ") < LONGEST_LABEL and not words.is_banned(label)
+            terms += [label] if is_whole else words.of_label(label, index)[:_SALIENT_WORDS]
+        for row in header:
+            terms.append(" | ".join(cell for cell in row.split(" | ") if not words.is_banned(cell)))
+        terms += [] if has_labels or header else words.around(index)
+        contexts.append(list({term.lower(): encodable(term) for term in terms if term}.values()))
+    return contexts
 
 
-def _size(label: str) -> int:
-    return int(built_in_wordpiece().read(label).costs.sum())
+def find_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
+    """Return the heading path of each of one document's chunks, from their texts alone."""
+    return heading_paths(*join_chunks(texts)) if len(texts) > 1 else opening_paths(texts)
 
 
-def _paths(chunks: Sequence[Chunk | str], texts: list[str]) -> list[tuple[str, ...]]:
-    paths = [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]
-    if len(paths) == len(chunks):
-        return paths
-    if len(texts) == 1 and not may_open_with_heading(texts[0].lstrip()):
-        return [()]
-    # A stop keeps the short last line of a chunk from passing for a heading.
-    joint = "\n\n.\n\n"
-    edges = running_total(np.array([len(text) + len(joint) for text in texts]))
-    indents = np.array([len(text) - len(text.lstrip()) for text in texts])
-    return heading_paths(Document(joint.join(texts)), edges[:-1] + indents, edges[1:] - len(joint))
+def _choose_title(given: str | None, first_text: str, first_path: tuple[str, ...]) -> str:
+    if given is not None and (not check_text(given) or is_real_title(given)):
+        return plain_title(given)
+    # The first heading of a page leads its paths already, unless it is only a plain line.
+    line = _TITLE_LINE.match(first_text)
+    title = markdown_title(line[1]) if line else ""
+    return title if is_real_title(title) and first_path[:1] in ((), (title,)) else ""
 
 
-def _headers(texts: list[str]) -> Iterator[str]:
-    """Yield the header of the table that each chunk starts in the middle of, or ""."""
-    header = ""
-    for text in texts:
-        lines = [line.strip() for line in text.strip().splitlines()]
-        rows = [(number, line) for number, line in enumerate(lines) if "|" in line]
-        rules = read_markup(rows).table_rules
-        if not rows or rows[0][0] or rules[:1] == [1]:
-            header = ""
-        yield header
-        # The rows that end this chunk may go on in the next.
-        first = len(lines)
-        while first and "|" in lines[first - 1]:
-            first -= 1
-        if first == len(lines):
-            header = ""
-        elif first or not header or first + 1 in rules:
-            header = ", ".join(filter(None, (cell.strip(" *") for cell in lines[first].split("|"))))
+def _table_headers(joined: Joined) -> list[list[str]]:
+    """Return the header rows of the table that each chunk starts in the middle of, if any."""
+    tables = [block for block in joined.document.blocks if block.kind == "table"]
+    nearest = locate(np.array([table.start for table in tables], np.int64), joined.starts) - 1
+
+    @cache
+    def header_of(number: int) -> list[str]:
+        rows = table_header(joined.document.text[tables[number].start : tables[number].end])
+        return [row[:_LONGEST_HEADER] for row in rows]
+
+    return [
+        header_of(number) if number >= 0 and start < tables[number].end else []
+        for number, start in zip(nearest.tolist(), joined.starts.tolist(), strict=True)
+    ]

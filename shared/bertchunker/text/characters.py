@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bertchunker.support.arrays import Ints
-from bertchunker.support.workers import spread
+from bertchunker.support.workers import in_slices, spread
 
 _BLOCK_LENGTH = 1 << 17
 _BLOCKS_AT_ONCE = 32
@@ -40,8 +40,7 @@ def scan_blocks(scan: Callable[[str, int], Sequence[Ints]], text: str) -> Sequen
         return scan(text, 0)
     # Buffers that grow in place take half the memory of joining all the parts at the end.
     buffers: dict[int, bytearray] = defaultdict(bytearray)
-    for start in range(0, len(spans), _BLOCKS_AT_ONCE):
-        group = spans[start : start + _BLOCKS_AT_ONCE]
+    for group in in_slices(spans, _BLOCKS_AT_ONCE):
         for arrays in spread(lambda span: scan(text[span], span.start), group):
             for number, array in enumerate(arrays):
                 buffers[number] += array.data

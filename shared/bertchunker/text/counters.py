@@ -12,8 +12,10 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from bertchunker.support.arrays import Bools, Ints, locate, running_total
+from bertchunker.support.downloads import downloads_only
 from bertchunker.support.extras import require
-from bertchunker.support.fingerprints import describe_callable, short_hash
+from bertchunker.support.fingerprints import fingerprint_of, short_hash
+from bertchunker.support.workers import in_slices
 from bertchunker.text.characters import encodable
 from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
 
@@ -39,8 +41,8 @@ class Counter(ABC):
     def count(self, texts: Sequence[str]) -> Ints:
         """Return the size of each text, special tokens included."""
         sizes: list[int] = []
-        for start in range(0, len(texts), _TEXTS_PER_CALL):
-            sizes += self._count(list(map(encodable, texts[start : start + _TEXTS_PER_CALL])))
+        for batch in in_slices(texts, _TEXTS_PER_CALL):
+            sizes += self._count(list(map(encodable, batch)))
         return np.array(sizes, np.int64)
 
     @abstractmethod
@@ -49,7 +51,7 @@ class Counter(ABC):
     def _identity(self) -> str:
         return self.name or ""
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A hash that tells counters apart and is the same in every process."""
         return short_hash(f"{self._identity()}{self.count(_PROBES).tolist()}")
@@ -106,6 +108,10 @@ class _TokenizersCounter(Counter):
     def _identity(self) -> str:
         return str(self._tokenizer.to_str())
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return super().fingerprint  # This one cannot change, and is slow to describe.
+
 
 class _CallableCounter(Counter):
     def __init__(self, function: Callable[[str], Any], name: str | None = None) -> None:
@@ -116,7 +122,7 @@ class _CallableCounter(Counter):
         return list(map(_as_size, map(self._function, texts)))
 
     def _identity(self) -> str:
-        return self.name or describe_callable(self._function)
+        return self.name or fingerprint_of(self._function)
 
 
 def _as_size(result: Any) -> int:
@@ -177,7 +183,11 @@ def _named_counter(name: str) -> Counter:
 @lru_cache(maxsize=8)
 def _load_counter(name: str, file: Path, modified: int | None) -> Counter:
     try:
-        tokenizer = Tokenizer.from_file(str(file)) if modified else Tokenizer.from_pretrained(name)
+        if modified:
+            tokenizer = Tokenizer.from_file(str(file))
+        else:
+            with downloads_only():
+                tokenizer = Tokenizer.from_pretrained(name)
     except Exception as error:  # tokenizers raises nothing narrower.
         raise ValueError(
             f"cannot load the tokenizer {name!r} from a tokenizer.json or the Hugging Face Hub "

@@ -28,7 +28,8 @@ class Kind:
 
 # A place is open to cuts only if the text between the shallower places around it is too large.
 DEPTHS = np.zeros(Kind.HEADING + 1, np.uint8)
-DEPTHS[[Kind.CODE_LINE, Kind.CODE_PARAGRAPH]] = 1
-DEPTHS[Kind.INNER_SENTENCE] = 2
+DEPTHS[[Kind.CODE_LINE, Kind.CODE_PARAGRAPH]] = BLOCK_DEPTH = 1
+DEPTHS[Kind.INNER_SENTENCE] = INNER_DEPTH = 2
 DEPTHS[[Kind.WORD, Kind.CLAUSE, Kind.WRAP]] = WORD_DEPTH = 3
 DEPTHS[Kind.LETTER] = 4
+LINK_DEPTH = 5

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from bertchunker.support.arrays import Ints, any_nearby, slices
+from bertchunker.support.arrays import Bools, Ints, locate, slices
 from bertchunker.text.words import CLOSER, DIGIT, LETTER, LOWER, PAUSE, STOP, UPPER, Words
 
 
@@ -13,9 +13,13 @@ def _set(words: str) -> frozenset[str]:
 
 
 _NEVER_LAST = _set(
-    "mr mrs ms dr prof messrs mme mlle sra srta dra rev hon gov sen lt col sgt capt cmdr adm maj "
-    "mt vs cf viz e.g i.e approx z.b bzw vgl ggf sog inkl evtl d.h p.ej т.е т.к ул им проф акад"
+    "vs cf viz e.g i.e approx z.b bzw vgl ggf sog inkl evtl d.h p.ej т.е т.к ул им проф акад"
 )
+# Spelled in another case, these are words and units: "Ms. Lee", but "5 ms" and "she has MS".
+_TITLES = _set(
+    "mr mrs ms dr prof messrs mme mlle sra srta dra rev hon gov sen lt col sgt capt cmdr adm maj mt"
+)
+_UNITS = _set("s m g h l t")
 _BEFORE_A_NUMBER = _set(
     "no nos nr art sec sect fig figs eq eqs ref refs vol vols pp ch chap tab para ca abs abb núm "
     "pág jan feb mar apr jun jul aug sep sept oct nov dec tel op est ст рис табл стр гл пп"
@@ -41,7 +45,7 @@ _LONGEST_ABBREVIATION = 12
 _CASE_RADIUS = 40
 
 
-def find_sentences(text: str, words: Words) -> Ints:
+def find_sentences(text: str, words: Words, text_starts: Ints) -> Ints:
     """Return the index of each word that starts a sentence after a stop."""
     stops = words.last & STOP != 0
     may_cite = (words.last & DIGIT != 0) & (words.ends - words.starts > len(".[1]"))
@@ -61,7 +65,7 @@ def find_sentences(text: str, words: Words) -> Ints:
     # A small letter goes on with the sentence, unless the stop stands alone or there is no case.
     goes_on = (words.first[lasts + 1] & LOWER != 0) & (words.first[lasts] & STOP == 0)
     goes_on &= words.starts[lasts + 1] > words.ends[lasts]
-    goes_on[goes_on] = any_nearby(words.first & UPPER != 0, lasts[goes_on], _CASE_RADIUS)
+    goes_on[goes_on] = _has_capital_nearby(words, lasts[goes_on], text_starts)
     lasts = lasts[~goes_on]
 
     short = lasts[words.ends[lasts] - words.starts[lasts] <= _LONGEST_ABBREVIATION]
@@ -78,12 +82,27 @@ def find_sentences(text: str, words: Words) -> Ints:
     return firsts
 
 
+def _has_capital_nearby(words: Words, indices: Ints, text_starts: Ints) -> Bools:
+    edges = np.append(locate(words.starts, text_starts), len(words.starts))
+    owners = locate(edges, indices + 1) - 1
+    lows = np.maximum(indices - _CASE_RADIUS, edges[owners])
+    highs = np.minimum(indices + _CASE_RADIUS + 1, edges[owners + 1])
+    capitals = np.flatnonzero(words.first & UPPER)
+    return locate(capitals, lows) < locate(capitals, highs)
+
+
 def _ends_sentence(word: str, following: str, opens_sentence: bool) -> bool:
     if word[-1] != ".":
         return True
-    stem = word[:-1].lstrip(_PUNCTUATION).lower()
+    spelling = word[:-1].lstrip(_PUNCTUATION)
+    stem = spelling.lower()
+    if stem in _TITLES:
+        is_title = spelling.istitle() or following.isupper() or following.islower()
+        return not (is_title or stem in ("mr", "mrs", "dr", "prof"))
     if stem in _NEVER_LAST or (opens_sentence and _ENUMERATOR.fullmatch(stem)):
         return False
+    if spelling in _UNITS:
+        return following.istitle()
     if stem in _BEFORE_A_NUMBER:
         return not any(map(str.isdigit, following[:2]))
     if stem in _SOMETIMES_LAST or ((len(stem) == 1 or "." in stem) and _INITIALS.fullmatch(stem)):

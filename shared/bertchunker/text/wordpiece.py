@@ -13,6 +13,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from bertchunker.support.arrays import Ints, ranges, running_total, slices
+from bertchunker.support.saved_folders import blaming
 from bertchunker.text.characters import CharacterTable, code_points, encodable, scan_blocks
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "model"
@@ -57,7 +58,8 @@ class WordPiece:
     """Tokenises exactly as `tokenizer` does, except that `[SEP]` and the like are plain text."""
 
     def __init__(self) -> None:
-        self.tokenizer = Tokenizer.from_file(str(BUILT_IN_FOLDER / "tokenizer.json"))
+        with blaming(file := BUILT_IN_FOLDER / "tokenizer.json"):
+            self.tokenizer = Tokenizer.from_file(str(file))
         vocabulary = self.tokenizer.get_vocab(with_added_tokens=False)
         self.size = len(vocabulary)
         self.unknown_id: int = vocabulary["[UNK]"]

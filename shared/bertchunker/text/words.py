@@ -59,6 +59,21 @@ def find_words(text: str) -> Words:
     return words._replace(line_ends=line_ends[:-1])
 
 
+def divide_words(text: str, words: Words, offsets: list[int]) -> Words:
+    """Let a word start at each of these ascending offsets too."""
+    inner = np.array([at for at in offsets if not text[at - 1].isspace()], np.int64)
+    inner = inner[~np.isin(inner, words.starts)]
+    holders = locate(words.starts, inner) - 1
+    return Words(
+        np.insert(words.starts, holders + 1, inner),
+        np.insert(words.ends, holders, inner),
+        np.insert(words.first, holders + 1, 0),
+        np.insert(words.last, holders, 0),
+        np.insert(words.line_ends, holders + 1, 0),
+        words.cell_edges,
+    )
+
+
 def _scan(text: str, offset: int) -> Words:
     """Scan one block. Its `line_ends` are positions still, since a gap can span two blocks."""
     points = code_points(f"\t{text}\t")
@@ -83,8 +98,9 @@ def _scan(text: str, offset: int) -> Words:
 
     if present & (JOINS_LEFT | JOINS_RIGHT) and len(starts):
         # A space and the accent after it are one grapheme, which ties the words around it.
-        tied = (after[starts[1:]] & JOINS_LEFT != 0) & (before[starts[1:]] & LINE_END == 0)
-        tied |= (before[ends[:-1]] & JOINS_RIGHT != 0) & (after[ends[:-1]] & LINE_END == 0)
+        tied = (after[starts[1:]] & JOINS_LEFT != 0) | (before[ends[:-1]] & JOINS_RIGHT != 0)
+        in_order = np.sort(breaks)
+        tied &= locate(in_order, ends[:-1]) == locate(in_order, starts[1:])
         starts, ends = starts[np.append(True, ~tied)], ends[np.append(~tied, True)]
 
     last = before[ends]

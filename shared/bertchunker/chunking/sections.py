@@ -1,0 +1,95 @@
+"""Where sections start: at headings, and where the model is sure of a new topic."""
+
+import numpy as np
+
+from bertchunker.chunking.rules import Rules
+from bertchunker.chunking.segments import Row, words_at
+from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid
+from bertchunker.text.blocks import NESTED_LEVEL
+from bertchunker.text.document import Document
+from bertchunker.text.kinds import Kind
+
+CONFIDENCE = 0.5
+STUB_LENGTH = 28  # words and marks; a shorter section joins a neighbour
+
+
+def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules) -> Bools:
+    """Flag each segment at which a heading starts a chunk. All that follow a wall start one."""
+    levels = np.zeros(len(row.starts), np.int64)
+    headings = [(h.start, h.level + 1) for h in document.headings if h.level < NESTED_LEVEL]
+    offsets, own_levels = np.array(headings, np.int64).reshape(-1, 2).T
+    places = locate(row.starts, offsets).clip(max=len(levels) - 1)
+    is_free = document.kinds[locate(document.starts, offsets)] != Kind.UNDER_HEADING
+    is_free &= (row.starts[places] == offsets) & may_be_cut[places]
+    levels[places[is_free]] = own_levels[is_free]
+
+    edges = np.flatnonzero((levels > 0) | row.after_wall)
+    lengths = np.diff(
+        _pieces_before(document, row.starts[edges]), append=len(document.pieces.starts)
+    )
+    sizes = row.sizes_between(edges)
+    columns = [each.tolist() for each in (row.after_wall[edges], levels[edges], lengths, sizes)]
+    starts = row.after_wall.copy()
+    starts[edges[_without_stubs(rules.room, *columns)]] = True
+    return starts
+
+
+def _without_stubs(
+    room: int, after_wall: list[bool], levels: list[int], lengths: list[int], sizes: list[int]
+) -> list[int]:
+    """Return the sections that start a chunk.
+
+    A stub joins the next section if that is under it or a stub too, and else the one before.
+    """
+
+    def is_stub(length: int, size: int) -> bool:
+        return length < STUB_LENGTH and 2 * size < room
+
+    kept: list[int] = []
+    length = size = 0
+    for index in range(len(levels) + 1):
+        is_last = index == len(levels) or after_wall[index]
+        if kept and is_stub(length, size):
+            opens_text = after_wall[kept[-1]]
+            if not is_last and (
+                opens_text
+                or levels[index] > levels[kept[-1]]
+                or is_stub(lengths[index], sizes[index])
+            ):
+                length, size = length + lengths[index], size + sizes[index]
+                continue
+            if not opens_text:
+                kept.pop()
+        if index < len(levels):
+            kept.append(index)
+            length, size = lengths[index], sizes[index]
+    return kept
+
+
+def topic_starts(
+    document: Document, row: Row, logits: Floats, starts: Bools, is_large: Bools
+) -> Bools:
+    """Add to `starts` where a new topic is likely in a large section, if that leaves no stub."""
+    words, at_word = words_at(document, row.starts)
+    is_likely = is_large & at_word & (sigmoid(logits[words]) > CONFIDENCE) & ~starts
+    is_likely &= (document.depths[words] == 0) & (document.kinds[words] != Kind.UNDER_HEADING)
+    likely = np.flatnonzero(is_likely)
+    places = _pieces_before(document, row.starts[likely])
+    edges = np.append(_pieces_before(document, row.starts[starts]), len(document.pieces.starts))
+    after = locate(edges, places).clip(1)
+    is_apart = np.minimum(places - edges[after - 1], edges[after] - places) >= STUB_LENGTH
+
+    kept: list[tuple[int, float, int]] = []
+    columns = places[is_apart], logits[words[likely[is_apart]]], likely[is_apart]
+    for topic in zip(*(column.tolist() for column in columns), strict=True):
+        if not kept or topic[0] - kept[-1][0] >= STUB_LENGTH:
+            kept.append(topic)
+        elif topic[1] > kept[-1][1]:  # Of two that are near, the likelier stays.
+            kept[-1] = topic
+    starts = starts.copy()
+    starts[[segment for _, _, segment in kept]] = True
+    return starts
+
+
+def _pieces_before(document: Document, offsets: Ints) -> Ints:
+    return locate(document.pieces.starts, offsets)
