@@ -122,6 +122,9 @@ def test_the_retrieval_command(capsys, tmp_path):
     expected = evaluate_retrieval(read_questions(QUESTIONS), Chunker(40))
     assert rows[0]["iou"] == expected.iou.mean()
     assert rows[1]["gain"] == pytest.approx(rows[1]["budget_recall"] - rows[0]["budget_recall"])
+    same_limit = evaluate_retrieval(read_questions(QUESTIONS), by_characters(40))
+    gain = same_limit.budget_recall.mean() - rows[0]["budget_recall"]
+    assert rows[2]["gain_same_limit"] == pytest.approx(gain)
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 

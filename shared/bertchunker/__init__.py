@@ -3,6 +3,8 @@
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.learned.classifier import ChunkClassifier
 from bertchunker.learned.extractor import TermExtractor
+from bertchunker.reading.reader import read
+from bertchunker.reading.source import Source
 from bertchunker.records import Boundary, Chunk, Keyword, Tags, Term
 from bertchunker.retrieval import embed_chunks
 from bertchunker.scoring.conventions import Checkpoint, Convention
@@ -20,10 +22,12 @@ __all__ = [
     "Document",
     "Keyword",
     "Scorer",
+    "Source",
     "Tagger",
     "Tags",
     "Term",
     "TermExtractor",
     "ZeroScorer",
     "embed_chunks",
+    "read",
 ]

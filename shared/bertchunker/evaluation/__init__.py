@@ -8,20 +8,23 @@ from bertchunker.evaluation.keywords import (
     read_keyword_texts,
 )
 from bertchunker.evaluation.questions import Question, QuestionSet, read_questions
+from bertchunker.evaluation.quotations import QuotedQuestions, read_quoted_questions
 from bertchunker.evaluation.retrieval import RetrievalScores, evaluate_retrieval, paired_difference
 from bertchunker.evaluation.retrievers import BM25, Embedder
-from bertchunker.evaluation.splitters import WithContext
+from bertchunker.evaluation.splitters import Blended, WithContext
 from bertchunker.evaluation.sweeps import Trial, match_mean_size, plot_sweep, sweep
 from bertchunker.reading.corpus import read_articles
 
 __all__ = [
     "BM25",
+    "Blended",
     "BoundaryScores",
     "Embedder",
     "KeywordScores",
     "KeywordText",
     "Question",
     "QuestionSet",
+    "QuotedQuestions",
     "RetrievalScores",
     "Trial",
     "WithContext",
@@ -34,5 +37,6 @@ __all__ = [
     "read_articles",
     "read_keyword_texts",
     "read_questions",
+    "read_quoted_questions",
     "sweep",
 ]

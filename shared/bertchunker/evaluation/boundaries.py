@@ -21,10 +21,20 @@ _CALIBRATION_BINS = 10
 
 @dataclass(frozen=True)
 class BoundaryScores:
-    """Shares from 0 to 1, over sentence starts. Lower is better from `pk` on."""
+    """Shares from 0 to 1, over sentence starts. Lower is better from `pk` on.
+
+    Attributes:
+        documents: How many were scored.
+        chance: The share of sentence starts that are boundaries.
+        average_precision: Of the model's ranking of sentence starts.
+        f1: Of the cuts at the threshold.
+        pk: The share of windows that disagree on whether they hold a boundary.
+        window_diff: The share of windows that disagree on how many they hold.
+        calibration_error: The expected calibration error, over ten bins.
+    """
 
     documents: int
-    chance: float  # the share of sentence starts that are boundaries
+    chance: float
     average_precision: float
     f1: float
     pk: float
@@ -45,8 +55,17 @@ def evaluate_boundaries(
 ) -> BoundaryScores:
     """Score a model on articles laid out as one line, without their headings.
 
-    F1, Pk and WindowDiff cut wherever the probability reaches `threshold`. Pk and WindowDiff are
-    means over documents; the other figures are pooled.
+    Args:
+        articles: As `read_articles` returns them. Those without sections are left out.
+        model: As for `Chunker`.
+        threshold: F1, Pk and WindowDiff cut wherever the probability reaches it.
+        device: As for `Chunker`.
+
+    Returns:
+        The figures. Pk and WindowDiff are means over documents, and the others are pooled.
+
+    Raises:
+        ValueError: No article has two sections, or `threshold` is no probability.
     """
     if not 0 <= threshold <= 1:
         raise ValueError(f"threshold must be a probability from 0 to 1, not {threshold!r}")

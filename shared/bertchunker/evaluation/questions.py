@@ -11,7 +11,13 @@ from bertchunker.support.files import StrPath
 
 
 class Question(NamedTuple):
-    """A question, the index of its text, and the `(start, end)` spans of its evidence there."""
+    """A question, and where its answer stands.
+
+    Attributes:
+        text: The question.
+        document: The index of the text that answers it.
+        evidence: `(start, end)` spans of that text.
+    """
 
     text: str
     document: int
@@ -20,7 +26,16 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionSet:
-    """Texts that share one index. With `within_document`, a question searches its own alone."""
+    """Texts that share one index, and questions about them.
+
+    Attributes:
+        texts: The documents.
+        questions: At least one.
+        within_document: Whether a question searches only its own text.
+
+    Raises:
+        ValueError: There are no questions, or some evidence lies outside its text.
+    """
 
     texts: Sequence[str]
     questions: Sequence[Question]
@@ -34,24 +49,34 @@ class QuestionSet:
 
 
 def read_questions(path: StrPath, within_document: bool = False) -> QuestionSet:
-    """Read JSON lines of `{"text", "questions": [{"question", "evidence": [[start, end]]}]}`."""
-    texts: list[str] = []
+    """Read JSON lines of `{"text", "questions": [{"question", "evidence": [[start, end]]}]}`.
 
-    def convert(record: dict[str, Any]) -> list[Question]:
-        if not isinstance(record["text"], str):
-            raise TypeError("text must be a string")
-        questions = []
-        for entry in record.get("questions", ()):
-            spans = [
-                (operator.index(start), operator.index(end)) for start, end in entry["evidence"]
-            ]
-            questions.append(Question(entry["question"].strip(), len(texts), spans))
-            _check_evidence(questions[-1], record["text"])
-        texts.append(record["text"])
-        return questions
+    Args:
+        path: The file, which may be xz-compressed.
+        within_document: Whether a question searches only its own text.
 
-    questions = [question for each in read_records(Path(path), convert) for question in each]
-    return QuestionSet(texts, questions, within_document)
+    Returns:
+        The texts and their questions.
+
+    Raises:
+        ValueError: A line is bad, and is named; or there are no questions.
+    """
+    rows = list(read_records(Path(path), _convert))
+    questions = [q._replace(document=at) for at, (_, own) in enumerate(rows) for q in own]
+    return QuestionSet([text for text, _ in rows], questions, within_document)
+
+
+def _convert(record: dict[str, Any]) -> tuple[str, list[Question]]:
+    if "question" in record and "text" not in record:
+        raise ValueError("a question with a quotation needs its documents; give their folder too")
+    if not isinstance(record["text"], str):
+        raise TypeError("text must be a string")
+    questions = []
+    for entry in record.get("questions", ()):
+        spans = [(operator.index(start), operator.index(end)) for start, end in entry["evidence"]]
+        questions.append(Question(entry["question"].strip(), 0, spans))
+        _check_evidence(questions[-1], record["text"])
+    return record["text"], questions
 
 
 def _check_evidence(question: Question, text: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bertchunker.evaluation.questions import Question, QuestionSet
-from bertchunker.evaluation.retrievers import BM25, Retriever
+from bertchunker.evaluation.retrievers import BM25, Embedder, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
 from bertchunker.support.arrays import Floats, Ints
 from bertchunker.support.checks import check_count
@@ -17,7 +17,17 @@ METRICS = "budget_recall", "recall", "precision", "precision_omega", "iou", "spl
 
 @dataclass(frozen=True)
 class RetrievalScores:
-    """The mean size of the chunks, and for each of `METRICS` a share per question."""
+    """The mean size of the chunks, and for each other figure a share from 0 to 1 per question.
+
+    Attributes:
+        mean_size: In tokens of the built-in counter.
+        budget_recall: The evidence within the first 250, 500, 1,000 and 2,000 tokens, averaged.
+        recall: The evidence within the first `k` chunks.
+        precision: The part of those chunks that is evidence.
+        precision_omega: The precision if exactly the chunks that hold evidence were retrieved.
+        iou: The intersection of the first `k` chunks and the evidence, over their union.
+        split_evidence: The evidence spans that a cut splits.
+    """
 
     mean_size: float
     budget_recall: Floats
@@ -31,7 +41,21 @@ class RetrievalScores:
 def evaluate_retrieval(
     data: QuestionSet, splitter: Splitter, retriever: Retriever | None = None, k: int = 5
 ) -> RetrievalScores:
-    """Split the texts, ask each question, and score the first `k` chunks and each budget."""
+    """Split the texts, ask each question, and score what is retrieved.
+
+    Args:
+        data: The texts and questions.
+        splitter: A `Chunker`, `WithContext`, `Blended`, an object with `split_text`, or a function
+            from a text to strings or `(start, end)` spans.
+        retriever: What ranks the chunks; by default `BM25()`.
+        k: How many chunks `recall`, `precision` and `iou` are of.
+
+    Returns:
+        The figures for each question.
+
+    Raises:
+        ValueError: The splitter gives no chunks, or one that is not in its text.
+    """
     return score_index(data, build_index(splitter, data.texts), retriever or BM25(), k)
 
 
@@ -41,7 +65,11 @@ def score_index(
     """Score chunks that are already cut."""
     check_count("k", k, 1)
     depth = max(k, max(BUDGETS) // int(index.sizes.min()) + 1)
-    rankings = retriever.score(index.texts, [question.text for question in data.questions])
+    questions = [question.text for question in data.questions]
+    if isinstance(retriever, Embedder):
+        rankings = retriever.score(index.texts, questions, index.blend)
+    else:
+        rankings = retriever.score(index.texts, questions)
     rows = []
     for question, scores in zip(data.questions, rankings, strict=True):
         own = np.flatnonzero(index.documents == question.document)
@@ -52,7 +80,15 @@ def score_index(
 
 
 def paired_difference(ours: Floats, theirs: Floats) -> tuple[float, float]:
-    """Return the mean gain over the same questions, and its standard error."""
+    """Compare one figure of two trials on the same questions.
+
+    Args:
+        ours: A value per question, such as `RetrievalScores.budget_recall`.
+        theirs: The other trial's.
+
+    Returns:
+        The mean of `ours - theirs`, and its standard error, which is NaN for one question.
+    """
     gains = ours - theirs
     error = gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else np.nan
     return float(gains.mean()), float(error)

@@ -8,15 +8,30 @@ import numpy as np
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.contextual import split_with_context
+from bertchunker.retrieval.blend import Blend
 from bertchunker.support.arrays import Ints
 from bertchunker.text.counters import as_counter
 
-# A `Chunker`, `WithContext`, an object with `split_text`, or a function from a text to its chunks.
+# A `Chunker`, a wrapper below, an object with `split_text`, or a function from a text to chunks.
 Splitter: TypeAlias = Any
 
 
 class WithContext(NamedTuple):
-    """A chunker whose chunks are indexed with their context. Budgets count the chunks alone."""
+    """A chunker whose chunks are indexed with their context. Budgets count the chunks alone.
+
+    Attributes:
+        chunker: Its limit holds for a chunk and its context together.
+    """
+
+    chunker: Chunker
+
+
+class Blended(NamedTuple):
+    """A chunker whose chunks an `Embedder` indexes with the vectors of `embed_chunks`.
+
+    Attributes:
+        chunker: What cuts. Other retrievers index its chunks as they are.
+    """
 
     chunker: Chunker
 
@@ -29,6 +44,7 @@ class Index(NamedTuple):
     starts: Ints
     ends: Ints
     sizes: Ints
+    blend: Blend | None = None
 
 
 def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
@@ -37,6 +53,9 @@ def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
         results = list(split_with_context(splitter.chunker, texts))
         index = _index_of(([each.chunk for each in found] for found in results), texts)
         return index._replace(texts=[each.embedded_text for found in results for each in found])
+    if isinstance(splitter, Blended):
+        documents = list(splitter.chunker.split_many(texts))
+        return _index_of(documents, texts)._replace(blend=Blend(documents))
     if isinstance(splitter, Chunker):
         return _index_of(splitter.split_many(texts), texts)
     split = splitter.split_text if hasattr(splitter, "split_text") else splitter

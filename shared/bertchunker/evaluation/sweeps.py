@@ -17,19 +17,39 @@ _MOST_TRIES = 8
 
 
 class Trial(NamedTuple):
-    """One splitter and retriever at one `size`. `limit` is what the splitter was given for it."""
+    """One splitter and retriever at one size.
+
+    Attributes:
+        splitter: Its name.
+        retriever: Its name.
+        size: The limit of the sweep's first splitter.
+        limit: What this splitter was given, to reach the same mean size.
+        scores: The figures at `limit`.
+        at_same_limit: The figures with `size` as its limit, if the sweep was asked for them.
+    """
 
     splitter: str
     retriever: str
     size: int
     limit: int
     scores: RetrievalScores
+    at_same_limit: RetrievalScores | None = None
 
 
 def match_mean_size(
     factory: SplitterFactory, texts: Sequence[str], mean_size: float, limit: int
 ) -> tuple[int, Index]:
-    """Search from `limit` for the one whose chunks come nearest to `mean_size`."""
+    """Search for the limit that gives a splitter's chunks a mean size, within 1% if it can.
+
+    Args:
+        factory: Makes the splitter from a limit.
+        texts: What is split.
+        mean_size: The aim, in tokens of the built-in counter.
+        limit: The first one to try.
+
+    Returns:
+        The limit that came nearest, and its chunks.
+    """
     tried: dict[int, Index] = {}
     while limit not in tried and len(tried) < _MOST_TRIES:
         tried[limit] = build_index(factory(limit), texts)
@@ -46,8 +66,21 @@ def sweep(
     sizes: Iterable[int],
     retrievers: Mapping[str, Retriever] | None = None,
     k: int = 5,
+    same_limit: bool = False,
 ) -> list[Trial]:
-    """Try the first splitter at each size, and each other one at the same mean chunk size."""
+    """Try the first splitter at each size, and each other one at the same mean chunk size.
+
+    Args:
+        data: The texts and questions.
+        splitters: By name, functions that make a splitter from a limit, such as `Chunker`.
+        sizes: The limits of the first splitter.
+        retrievers: By name; by default BM25 alone.
+        k: As for `evaluate_retrieval`.
+        same_limit: Also try each splitter at the same limit as the first.
+
+    Returns:
+        A trial for each size, splitter and retriever, in that order.
+    """
     trials = []
     for size in sizes:
         first = None
@@ -57,15 +90,26 @@ def sweep(
                 first = index
             else:
                 limit, index = match_mean_size(factory, data.texts, first.sizes.mean(), size)
+            other = build_index(factory(size), data.texts) if same_limit and limit != size else None
             for judge, retriever in (retrievers or {"bm25": BM25()}).items():
+                scores = score_index(data, index, retriever, k)
+                at_size = score_index(data, other, retriever, k) if other else scores
                 trials.append(
-                    Trial(name, judge, size, limit, score_index(data, index, retriever, k))
+                    Trial(name, judge, size, limit, scores, at_size if same_limit else None)
                 )
     return trials
 
 
 def plot_sweep(trials: Sequence[Trial], path: StrPath) -> None:
-    """Draw budget recall against mean size, a panel per retriever. The suffix sets the format."""
+    """Draw budget recall against mean size, a panel per retriever.
+
+    Args:
+        trials: What `sweep` returned.
+        path: The image to write. Its suffix sets the format.
+
+    Raises:
+        ImportError: The `torch` extra, which has matplotlib, is not installed.
+    """
     require("torch", "matplotlib")
     from matplotlib.figure import Figure
 
