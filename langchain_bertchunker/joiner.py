@@ -1,6 +1,6 @@
 """A LangChain document compressor that joins hits into passages."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from langchain_core.callbacks import Callbacks
@@ -8,8 +8,8 @@ from langchain_core.documents import BaseDocumentCompressor, Document
 from pydantic import ConfigDict, PositiveInt
 
 from bertchunker.integration.hits import Found, join_found
-from bertchunker.integration.identity import page_of, source_of, start_of
-from langchain_bertchunker.origins import name_under
+from bertchunker.integration.identity import identifier, page_of, source_of, start_of
+from bertchunker.integration.internals import SEPARATOR
 
 
 class PassageJoiner(BaseDocumentCompressor):
@@ -40,8 +40,8 @@ class PassageJoiner(BaseDocumentCompressor):
             callbacks: Ignored.
 
         Returns:
-            The passages, ranked by their best hit. Each has the metadata of its first chunk, and
-            the `end` and `last_page` of its last. One that is a single chunk keeps its id.
+            The passages, ranked by their best hit. Each has the metadata and the context of its
+            first chunk, and the `end` and `last_page` of its last. A single chunk keeps its id.
         """
         passages = join_found(list(map(self._found, documents)), self.budget, self.tokenizer)
         return [
@@ -55,10 +55,14 @@ class PassageJoiner(BaseDocumentCompressor):
 
     def _found(self, document: Document) -> Found:
         text, metadata = document.page_content, document.metadata
-        start, end = start_of(metadata), metadata.get("end")
-        if start is not None and isinstance(end, int) and text[end - start :].startswith("\n\n"):
-            text = text[: end - start]  # The rest is its context.
+        start, end, context = start_of(metadata), metadata.get("end"), ""
+        length = end - start if start is not None and isinstance(end, int) else 0
+        if length > 0 and text.startswith(SEPARATOR, length):
+            text, context = text[:length], text[length:]
+        return Found(text, start, self._document_of(metadata), metadata, context=context)
+
+    def _document_of(self, metadata: dict[str, Any]) -> Hashable:
         if self.document_key is None:
-            return Found(text, start, source_of(metadata), metadata)
-        name = self.document_key in metadata and name_under(self.document_key, metadata)
-        return Found(text, start, (name, page_of(metadata)) if name else None, metadata)
+            return source_of(metadata)
+        name = identifier(metadata.get(self.document_key))
+        return name and (name, page_of(metadata))

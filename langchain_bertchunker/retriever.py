@@ -13,7 +13,7 @@ from pydantic import ConfigDict, PositiveInt
 from bertchunker.integration.batches import Piece
 from bertchunker.integration.embedding import embed_batch
 from bertchunker.integration.identity import identifier
-from bertchunker.integration.metadata import headings_of, make_room
+from bertchunker.integration.metadata import make_room
 from langchain_bertchunker.embeddings import BlendedEmbeddings
 from langchain_bertchunker.joiner import PassageJoiner
 from langchain_bertchunker.origins import ORIGIN, holds, name_under
@@ -82,7 +82,7 @@ class BlendedRetriever(VectorStoreRetriever):
         names = self._names(documents, ids)
         chunks = self._chunks(documents, names)
         pieces = [
-            Piece(each.page_content, each.metadata[_TEXT_ID], headings=headings_of(each.metadata))
+            Piece.of(each.page_content, each.metadata[_TEXT_ID], None, each.metadata)
             for each in chunks
         ]
         vectors = embed_batch(pieces, blended.embeddings, blended.embeddings.embed_documents)

@@ -11,10 +11,8 @@ from bertchunker.integration.internals import TagsChunks
 from bertchunker.integration.metadata import (
     TAG_FIELDS,
     copy_metadata,
-    headings_of,
     make_room,
     tag_metadata,
-    title_of,
 )
 from langchain_bertchunker.origins import WRITTEN, holds, locate, own_keys
 
@@ -63,7 +61,7 @@ class BertKeywordTransformer(BaseDocumentTransformer):
         """
         documents = list(documents)
         pieces = [
-            Piece(each.page_content, *place, title_of(each.metadata), headings_of(each.metadata))
+            Piece.of(each.page_content, *place, each.metadata)
             for each, place in zip(documents, locate(documents, self._document_key), strict=True)
         ]
         return list(map(self._tagged, documents, tag_batch(self.tagger, pieces)))

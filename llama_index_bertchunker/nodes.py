@@ -18,10 +18,8 @@ from bertchunker.integration.batches import Piece
 from bertchunker.integration.metadata import (
     LAST_PAGE,
     copy_metadata,
-    headings_of,
     input_names,
     make_room,
-    title_of,
 )
 
 CONTEXT_KEY = "context"
@@ -37,10 +35,8 @@ def document_of(node: BaseNode) -> Hashable:
 
 def as_piece(node: BaseNode, mode: MetadataMode) -> Piece:
     """Describe a node as a chunk of its document."""
-    start, metadata = getattr(node, "start_char_idx", None), node.metadata
-    return Piece(
-        node.get_content(mode), document_of(node), start, title_of(metadata), headings_of(metadata)
-    )
+    start = getattr(node, "start_char_idx", None)
+    return Piece.of(node.get_content(mode), document_of(node), start, node.metadata)
 
 
 def is_ours(node: BaseNode, key: str) -> bool:

@@ -129,8 +129,11 @@ def test_langchain_with_context_tags_blending_and_joined_hits(pages, loaded):
         document_key="source",
     )
     retriever.add_documents(loaded)
+    assert not any("draft3" in text for text in store.get()["documents"])
     violin, island = sorted(retriever.invoke("Any", k=99), key=lambda d: len(d.page_content))
-    assert words(island.page_content) == " ".join(map(" ".join, pages))
+    text, context = island.page_content.rsplit("\n\n", 1)
+    assert words(text) == " ".join(map(" ".join, pages))
+    assert context and "violin" not in context
     assert (island.metadata["page"], island.metadata["last_page"]) == (0, len(pages) - 1)
     assert "violin" in violin.metadata["keywords"]
     assert violin.metadata["context"] == ""

@@ -138,7 +138,9 @@ def test_langchain_finds_passages_in_chroma(handbook, langchain_minilm, context)
     assert passages[0].metadata["headings"].startswith("Keeping a small island > The ")
     for passage in passages:
         found = passage.metadata
-        assert passage.page_content == handbook[found["start_index"] : found["end"]]
+        text = handbook[found["start_index"] : found["end"]]
+        assert passage.page_content.startswith(text)
+        assert passage.page_content[len(text) :][:9] == ("\n\nKeeping" if context else "")
         assert (found["source"], found["input_text_id"]) == ("a.md", "mine")
         assert "keywords" in found
 
@@ -228,7 +230,7 @@ def test_langchain_joins_any_splitters_hits():
     assert len(found) == 2 + len(chunks) // 3
 
 
-@pytest.mark.parametrize("fields", [FIELDS])
+@pytest.mark.parametrize("fields", [FIELDS, []])
 def test_llama_index_sets_each_documents_own_vectors(handbook, fields):
     texts, parser = [*TWINS, handbook], BertNodeParser(40, metadata_fields=fields)
     nodes = parser([LlamaDocument(text=text, id_="same") for text in texts])

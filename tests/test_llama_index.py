@@ -175,6 +175,8 @@ def test_settings_of_format_1_load():
         90, 9, min_size=20, tokenizer="len", threshold=0.5, selection="greedy", threads=1
     )
     assert BertNodeParser.from_dict(json.loads(saved)).chunker == expected
+    assert expected.sections
+    assert not BertNodeParser.from_json(saved, sections=False).chunker.sections
 
 
 @pytest.mark.parametrize(

@@ -110,6 +110,35 @@ def test_chunks_cut_at_headers_have_them_as_context(keys):
     assert "Pump care" in valves and "Valves" in valves and "Seals" not in valves
 
 
+def test_headings_in_the_text_follow_those_in_the_metadata(handbook):
+    chunks = BertTextSplitter(64).create_documents([handbook], [{"section": "Outdoors"}])
+    context = BertKeywordTransformer().transform_documents(chunks)[-1].metadata["context"]
+    assert context == "Outdoors, Keeping a small island, The supply boat"
+
+
+@pytest.mark.parametrize(
+    "title", ["Microsoft Word - x.doc", "untitled", "0000320187-23-000039", "nke-20230531", " "]
+)
+def test_a_file_name_or_id_is_no_title(title):
+    metadata = {"title": title, "document_title": "Violin care"}
+    [chunk] = BertTextSplitter(context=True).create_documents(["Oil the pegs."], [metadata])
+    assert chunk.page_content == "Oil the pegs.\n\nViolin care"
+    nodes = BertNodeParser(context=True)([LlamaDocument(text="Oil the pegs.", metadata=metadata)])
+    [node] = BertKeywordExtractor()(nodes)
+    assert node.metadata["context"] == node.metadata["excerpt_context"] == "Violin care"
+
+
+def test_the_llm_sees_the_header_of_a_long_table():
+    rows = "".join(f"| Pump {n} | {n} bar | Hall {n} |\n" for n in range(60))
+    text = f"# Plant\n\n## Pumps\n\n| Name | Top pressure | Place |\n|---|---|---|\n{rows}"
+    documents = [LlamaDocument(text=text)]
+    by_parser = BertNodeParser(128, context=True)(documents)
+    by_extractor = BertKeywordExtractor()(BertNodeParser(128)(documents))
+    for nodes in by_parser, by_extractor:
+        shown = nodes[-1].get_content(MetadataMode.LLM)
+        assert "context: Plant, Pumps, Name | Top pressure | Place" in shown
+
+
 def test_llama_index_documents_with_one_id_or_none_are_tagged_apart():
     documents = [LlamaDocument(text=text, id_="upload") for text in (PATIENT, PARKING)]
     nodes = [*BertNodeParser(40)(documents), TextNode(text="Okonkwo"), TextNode(text="Parking")]

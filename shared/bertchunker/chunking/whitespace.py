@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bertchunker.chunking.chunker import Chunker
-from bertchunker.chunking.cutting import UNLIMITED
+from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.records import Chunk
 
 _LONGEST_GAP = 4096

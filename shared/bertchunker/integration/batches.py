@@ -1,10 +1,13 @@
 """A mixed batch of chunks from many documents, as the frameworks hand them over."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
+from bertchunker.integration.metadata import headings_of, title_of
 from bertchunker.records import Chunk, Tags
+from bertchunker.tagging.context import find_paths
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
 _Result = TypeVar("_Result")
@@ -19,13 +22,23 @@ class Piece(NamedTuple):
         position: What orders it in its document, if all of them have one.
         title: Its document's title.
         headings: Its heading path, as far as its metadata tells.
+        has_whole_path: Whether that path is ours, which the text can add nothing to.
     """
 
     text: str
     document: Hashable
-    position: Any = None
-    title: str | None = None
-    headings: tuple[str, ...] = ()
+    position: Any
+    title: str | None
+    headings: tuple[str, ...]
+    has_whole_path: bool
+
+    @classmethod
+    def of(
+        cls, text: str, document: Hashable, position: Any, metadata: Mapping[str, Any]
+    ) -> "Piece":
+        """Describe a chunk, with what its metadata tells."""
+        is_whole = isinstance(metadata.get("headings"), str)
+        return cls(text, document, position, title_of(metadata), headings_of(metadata), is_whole)
 
 
 def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
@@ -75,8 +88,15 @@ def in_batch_order(
 
 
 def with_paths(pieces: list[Piece]) -> list[Piece]:
-    """Complete the heading paths of one document's pieces from their texts, unless we cut them."""
-    return pieces
+    """Complete the heading paths of one document's pieces with the headings in their texts."""
+    if all(piece.has_whole_path for piece in pieces):
+        return pieces
+    sections = [list(section) for _, section in groupby(pieces, lambda piece: piece.headings)]
+    return [
+        piece._replace(headings=tuple(dict.fromkeys(piece.headings + path)))
+        for section in sections
+        for piece, path in zip(section, find_paths([each.text for each in section]), strict=True)
+    ]
 
 
 def _as_chunks(pieces: list[Piece]) -> Sequence[Chunk | str]:

@@ -1,11 +1,12 @@
 """Joining a framework's search results into passages, with their metadata."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bertchunker.integration.metadata import LAST_PAGE, copy_metadata
 from bertchunker.retrieval import Hit, Passage, join_hits
-from bertchunker.text.counters import TokenizerLike
+from bertchunker.text.counters import TokenizerLike, as_counter
 
 
 class Found(NamedTuple):
@@ -17,6 +18,7 @@ class Found(NamedTuple):
         document: What tells the text that the offset counts in from all others, or `None`.
         metadata: The chunk's metadata.
         gap: How far before it the chunk before ends, if that is known.
+        context: What followed its text. A passage ends with that of its first chunk.
     """
 
     text: str
@@ -24,14 +26,25 @@ class Found(NamedTuple):
     document: Hashable
     metadata: Mapping[str, Any]
     gap: int | None = None
+    context: str = ""
 
 
 def join_found(
     results: Sequence[Found], budget: int | None, tokenizer: TokenizerLike
 ) -> list[tuple[Passage, dict[str, Any]]]:
     """Join results, which come best first, and give each passage its metadata."""
-    passages = join_hits(map(_as_hit, results), budget, tokenizer)
-    return [(each, _metadata([results[place] for place in each.hits])) for each in passages]
+    hits = list(map(_as_hit, results))
+    while True:
+        passages = [
+            replace(passage, text=passage.text + results[passage.hits[0]].context)
+            for passage in join_hits(hits, budget, tokenizer)
+        ]
+        if (
+            budget is None
+            or as_counter(tokenizer).count([p.text for p in passages]).sum() <= budget
+        ):
+            return [(p, _metadata([results[place] for place in p.hits])) for p in passages]
+        hits = hits[: sum(len(passage.hits) for passage in passages) - 1]
 
 
 def _as_hit(found: Found) -> Hit:

@@ -8,6 +8,7 @@ from typing import Any
 
 from bertchunker.records import Chunk, Tags
 from bertchunker.retrieval import Hit
+from bertchunker.text.titles import is_real_title
 
 CHUNK_FIELDS = tuple(field.name for field in dataclasses.fields(Chunk))
 TAG_FIELDS = tuple(field.name for field in dataclasses.fields(Tags))
@@ -77,8 +78,9 @@ def added_keys(fields: Collection[str], joined: bool) -> list[str]:
 
 
 def title_of(metadata: Mapping[str, Any]) -> str | None:
-    """Return the title that loaders and extractors leave in metadata."""
-    return next((title for title in map(metadata.get, TITLE_KEYS) if isinstance(title, str)), None)
+    """Return the title that loaders and extractors leave, unless it is a file name or an id."""
+    titles = (title for title in map(metadata.get, TITLE_KEYS) if isinstance(title, str))
+    return next(filter(is_real_title, titles), None)
 
 
 def headings_of(metadata: Mapping[str, Any]) -> tuple[str, ...]:

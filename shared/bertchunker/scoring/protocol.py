@@ -7,7 +7,6 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from bertchunker.support.arrays import Floats
-from bertchunker.support.fingerprints import fingerprint_of
 from bertchunker.text.document import Document
 
 
@@ -60,8 +59,3 @@ def checked_scores(scorer: Scorer, documents: Sequence[Document]) -> list[Floats
             "as long as that document's `starts`"
         )
     return scores
-
-
-def scorer_fingerprint(scorer: Scorer) -> str:
-    """Do as `fingerprint_of` does."""
-    return fingerprint_of(scorer)

@@ -154,8 +154,3 @@ def _library_version(module: str) -> str | None:
     if "site-packages" in file or "dist-packages" in file:
         return str(vars(sys.modules[package]).get("__version__", ""))
     return None
-
-
-def describe_callable(value: object) -> str:
-    """Do as `fingerprint_of` does."""
-    return fingerprint_of(value)
