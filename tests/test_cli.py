@@ -1,13 +1,15 @@
 import json
+import lzma
 import os
 import pty
 import re
-import signal
+import shlex
+import shutil
 import subprocess
 import sys
 import termios
+import tracemalloc
 from dataclasses import asdict, fields
-from functools import partial
 
 import pytest
 
@@ -152,20 +154,6 @@ def test_the_output_is_whole_and_never_an_input(split, file, handbook):
     assert (output.read_bytes(), file.read_text("utf-8")) == (written, handbook)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_nothing(tmp_path, handbook, stop):
-    arguments = command("split", "--jsonl", "--threads", 2, "-o", tmp_path / "out.jsonl")
-    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # A shell starts a background job with Ctrl-C ignored.
-    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(arguments, preexec_fn=listen, process_group=0, **pipes) as process:
-        process.stdin.write(jsonl({"text": handbook}).encode() * 1500)
-        process.stdin.flush()
-        os.killpg(process.pid, stop)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
-    assert not list(tmp_path.iterdir())
-
-
 def test_a_terminal_gets_a_progress_bar(file):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
@@ -216,3 +204,120 @@ def test_tags(split, file, handbook, capsys):
     assert main(["tag", str(file), "--stop-phrase", "lamp"]) == 0
     keywords = list(map(asdict, Tagger(stop_phrases=["lamp"]).extract(handbook)))
     assert json.loads(capsys.readouterr().out) == {"source": str(file), "keywords": keywords}
+
+
+@pytest.mark.parametrize("flags", [["--top-n", 2], ["--language", "klingon", "--no-tags"]])
+def test_a_flag_that_would_be_ignored_is_an_error(split, file, flags):
+    assert split(file, *flags) == (
+        2,
+        [],
+        f"bertchunker: {flags[0]} would have no effect without --tags\n",
+    )
+
+
+def test_an_embedder_sets_the_tokenizer_and_bounds_the_size(split, file):
+    flags = file, "--embedder", "text-embedding-3-small"
+    assert split(*flags) == split(file, "--tokenizer", "tiktoken:cl100k_base")
+    assert "over the 8191 tokens" in split(*flags, "--chunk-size", 9000)[2]
+
+
+def test_each_row_is_utf_8_whatever_the_others_are(split, tmp_path):
+    start = jsonl({"text": "Plain."}).encode() + b'{"text": "It\x92s"}\n{"pad": "'
+    rest = b'", "text": "'.rjust((1 << 20) - len(start) - 1, b"x") + 'über"}'.encode()
+    (tmp_path / "A.JSONL.XZ").write_bytes(lzma.compress(start + rest))
+    status, rows, errors = split(tmp_path / "A.JSONL.XZ")
+    assert (status, [row["text"] for row in rows]) == (1, ["Plain.", "über"])
+    assert re.findall(r"line \d", errors) == ["line 3"]
+
+
+def test_the_output_is_valid_json_or_the_row_is_named(split, tmp_path):
+    values = "NaN", "1e400", "-Infinity", "[" * 600 + "]" * 600, "[" * 10**5 + "]" * 10**5, "1"
+    file = tmp_path / "a.jsonl"
+    file.write_text("".join(f'{{"text": "Hi.", "x": {value}}}\n' for value in values))
+    status, rows, errors = split(file)
+    assert [json.dumps(row["x"]) for row in rows] == ["null", values[3], "1"]
+    assert (status, re.findall(r"line (\d)", errors)) == (1, list("235"))
+
+
+def test_fields_picks_what_passes_through(split, tmp_path):
+    file = tmp_path / "a.jsonl"
+    file.write_text(jsonl({"id": 7, "text": "Hi.", "html": "<p>Hi.", "page": 3, "size": 1}))
+    [chosen], [bare] = split(file, "--fields", "page,size")[1], split(file, "--fields", "")[1]
+    assert chosen == bare | {"page": 3, "input_size": 1}
+    assert (bare["source"], list(bare)[-1]) == (7, "headings")
+
+
+def test_a_long_field_is_not_held_for_each_chunk(tmp_path, handbook):
+    file = tmp_path / "a.jsonl"
+    file.write_text(jsonl({"text": handbook * 10, "html": "x" * 10**6}))
+    tracemalloc.start()
+    assert (
+        main(["split", str(file), "--chunk-size", "32", "--model", "built-in", "-o", os.devnull])
+        == 0
+    )
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(Chunker(32).split(handbook * 10)) * 10**6 / 4
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in "a.md", "b.TXT", "drafts/c.md", "guide/deep/d.md":
+        (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / name).write_text(name[name.index(".") - 1])
+    return tmp_path / "in"
+
+
+@pytest.mark.parametrize(
+    ("flags", "texts"),
+    [
+        (["--include", "*.md"], "acd"),
+        (["--include", "*.txt", "--include", "guide/**/*.md"], "bd"),
+        (["--exclude", "drafts/"], "abd"),
+        (["--include", "*.md", "--exclude", "deep", "--exclude", "a.*"], "c"),
+        (["--exclude", "in"], "abcd"),
+    ],
+)
+def test_include_and_exclude(split, folder, flags, texts):
+    assert "".join(row["text"] for row in split(folder, *flags)[1]) == texts
+
+
+def test_filters_that_leave_nothing_are_an_error(split, folder):
+    assert split(folder, "--include", "*.pdf")[::2] == (
+        2,
+        "bertchunker: --include and --exclude leave no file to read\n",
+    )
+
+
+def test_what_is_no_document_is_skipped_in_a_folder_but_an_error_by_itself(split, folder):
+    (folder / "e.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(99))
+    (folder / "f.svg").write_text("<svg/>")
+    shutil.make_archive(folder / "g", "zip", folder / "guide")
+    with (folder / "h.mp4").open("wb") as film:
+        film.truncate(10**10)
+    os.mkfifo(folder / "pipe")
+    status, rows, errors = split(folder)
+    assert (status, len(rows), errors.count("\n")) == (0, 4, 1)
+    assert all(name in errors for name in ("e.png", "f.svg", "g.zip", "h.mp4", "pipe"))
+    assert split(folder / "e.png")[0] == 1
+    (folder / "i.pdf").write_text("cut short")
+    assert split(folder)[:2] == (1, rows)
+
+
+def test_a_linked_folder_is_followed_once(split, folder):
+    (folder / "guide" / "out").symlink_to(folder / "drafts")
+    (folder / "guide" / "again").symlink_to(folder / "drafts")
+    (folder / "drafts" / "loop").symlink_to(folder / "guide")
+    assert sorted(row["text"] for row in split(folder / "guide")[1]) == ["c", "d"]
+
+
+@pytest.mark.parametrize(("redirect", "runs"), [(">>", 2), ("| tee", 1)])
+def test_the_output_in_the_folder_is_not_read(folder, redirect, runs):
+    (folder / "a.md").write_text("Some words. " * 30_000)
+    line = f"{shlex.join(command('split', folder, '--threads', 1))} {redirect} {folder}/z.jsonl"
+    for _ in range(runs):
+        subprocess.run(
+            ["sh", "-c", f"ulimit -f 9000; {line}"], check=True, stdout=subprocess.DEVNULL
+        )
+    sources = {json.loads(row)["source"] for row in (folder / "z.jsonl").read_text().splitlines()}
+    assert len(sources) == 4

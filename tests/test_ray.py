@@ -7,12 +7,13 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from bertchunker import Chunker, Tagger
+from bertchunker import Chunker, Tagger, Tags
 from bertchunker.cli import main
 from bertchunker.cli.on_ray import ray_session
 
@@ -58,6 +59,52 @@ def test_the_output_is_a_single_processs_even_when_an_actor_dies(rows, expected,
         tagger = Dying(tmp_path / "died")
         assert split_dataset(documents, Chunker(128), tagger, actors=2).take_all() == expected
     assert tagger.mark.exists()
+
+
+def test_a_row_that_panics_or_always_kills_its_actor_is_named(rows, tmp_path):
+    class Fragile:
+        def tag(self, chunks, title=None):
+            if chunks[0].text == "Panic.":
+                raise BaseException("a panic")
+            if chunks[0].text == "Kill.":
+                os.kill(os.getpid(), signal.SIGKILL)
+            return [Tags([], [])] * len(chunks)
+
+    def log(message):
+        with (tmp_path / "log").open("a") as file:
+            print(message, file=file)
+
+    texts = "Good.", "Panic.", "Kill.", "Fine."
+    with ray_session():
+        import ray
+
+        from bertchunker.distributed import split_dataset
+
+        items = [{"id": n, "text": text, "html": text} for n, text in enumerate(texts)]
+        documents = ray.data.from_items(items, override_num_blocks=1)
+        chunks = split_dataset(documents, None, Fragile(), fields=[], actors=1, on_error=log)
+        chunks = chunks.take_all()
+    assert [(row["source"], "html" in row) for row in chunks] == [(0, False), (3, False)]
+    panic, death = (tmp_path / "log").read_text().splitlines()
+    assert panic == "the row with id 1: BaseException: a panic"
+    assert death.startswith("the row with id 2: it killed the process")
+
+
+@pytest.mark.parametrize(
+    ("model", "device", "actors", "gpus", "share"),
+    [
+        ("some/checkpoint", None, None, 2, 0.25),
+        ("some/checkpoint", "cuda", 2, 2, 1),
+        ("some/checkpoint", None, 5, 2, 0.3333),
+        ("some/checkpoint", "cpu", 2, 2, 0),
+        ("some/checkpoint", None, 2, 0, 0),
+        (None, None, 2, 2, 0),
+    ],
+)
+def test_an_actor_with_a_checkpoint_asks_for_its_share_of_a_gpu(model, device, actors, gpus, share):
+    from bertchunker.distributed import _gpu_share
+
+    assert _gpu_share(SimpleNamespace(model=model, device=device), actors, gpus) == share
 
 
 def test_parquet_in_and_out(rows, expected, tmp_path):

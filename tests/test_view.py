@@ -7,7 +7,8 @@ from html.parser import HTMLParser
 import pytest
 
 from bertchunker import Chunker
-from bertchunker.cli import main
+from bertchunker.cli import main, view
+from pdfs import Text, write_pdf
 
 HOSTILE = (
     '# </title><b>Bold\n\n<script>document.title = "ran"</script> <img src=x onerror="alert(1)"> '
@@ -73,3 +74,40 @@ def test_an_empty_file_has_a_page_and_the_page_never_replaces_the_file(file, cap
     file.write_text("")
     assert main(["view", str(file), "--html"]) == 0
     assert "Chunks: 0" in capsys.readouterr().out
+
+
+def test_both_views_show_pages_headings_and_tags(tmp_path, capsys):
+    first = [
+        Text("Well Manual", 24),
+        "",
+        Text("Seals", 16),
+        "",
+        "The rubber seal wears out, and so",
+    ]
+    file = write_pdf(tmp_path / "a.pdf", [first, ["the rubber seal is changed each spring."]])
+    main(["view", str(file)])
+    caption, path, *_, tags = capsys.readouterr().out.strip().split("\n")
+    assert "pages 1-2" in caption
+    assert path.startswith("├ Well Manual")
+    assert "rubber seal" in tags
+    main(["view", str(file), "--html"])
+    page = capsys.readouterr().out
+    assert all(part in page for part in ("pages 1-2", "<bdi>Well Manual", '"tag">rubber seal'))
+
+
+def test_the_page_scores_its_text_once(file, monkeypatch, capsys):
+    scorer, lengths = view.load_scorer(None), []
+
+    class Counting:
+        def score(self, documents):
+            lengths.extend(len(document.text) for document in documents)
+            return scorer.score(documents)
+
+    monkeypatch.setattr(view, "load_scorer", lambda *_: Counting())
+    assert main(["view", str(file), "--html"]) == 0
+    assert lengths == [len(file.read_text("utf-8"))]
+
+
+def test_a_folder_is_named_as_the_fault(file, capsys):
+    assert main(["view", str(file.parent)]) == 2
+    assert "is a folder" in capsys.readouterr().err

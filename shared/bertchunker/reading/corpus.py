@@ -6,8 +6,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from bertchunker.reading.decoding import format_of, is_jsonl, read_records
 from bertchunker.reading.reader import CONVERTED_FORMATS, TEXT_FORMATS, read
 from bertchunker.reading.walking import files_under, is_regular
@@ -18,7 +16,14 @@ from bertchunker.text.kinds import Kind
 
 
 class Block(NamedTuple):
-    """A heading, paragraph, turn, list_item, code or table. An empty heading is a bare break."""
+    """A part of an article.
+
+    Attributes:
+        kind: heading, paragraph, turn, list_item, code or table.
+        text: Its text. An empty heading is a bare break between topics.
+        level: A heading's level, from 1.
+        sentences: The offset in `text` of each sentence, where a data set gives them.
+    """
 
     kind: str
     text: str
@@ -28,7 +33,15 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Article:
-    """A document as blocks."""
+    """A document as blocks.
+
+    Attributes:
+        id: Its name.
+        blocks: Its parts, in order.
+        split: train, dev or test, if it is in one.
+        genre: What kind of text it is.
+        lang: Its language's code.
+    """
 
     id: str
     blocks: tuple[Block, ...]
@@ -109,17 +122,23 @@ def _from_record(record: dict[str, Any]) -> Article:
 def _parse(text: str) -> Iterator[Block]:
     document = Document(text)
     headings = {heading.start: heading for heading in document.headings}
-    firsts = np.flatnonzero((document.kinds >= Kind.LINE) | (document.kinds == Kind.UNDER_HEADING))
-    starts = document.starts[firsts].tolist()
-    for first, (start, end) in zip(firsts, pairwise([*starts, len(text)]), strict=True):
-        body = text[start:end].strip()
+    blocks = {block.start: block for block in document.blocks}
+    opens = (document.kinds >= Kind.LINE) | (document.kinds == Kind.UNDER_HEADING)
+    kinds = dict(zip(document.starts[opens].tolist(), document.kinds[opens].tolist(), strict=True))
+    edges = {*kinds, *headings, *blocks, *(block.end for block in document.blocks), len(text)}
+    done = 0
+    for start, end in pairwise(sorted(edges)):
         if heading := headings.get(start):
-            yield Block("heading", heading.title, heading.level)
-        elif body.startswith(("```", "~~~")):
-            yield Block("code", "\n".join(body.splitlines()[1:-1]))
-        elif body.startswith("|"):
-            yield Block("table", body)
-        elif document.kinds[first] == Kind.ITEM:
-            yield Block("list_item", " ".join(body.lstrip("-*+•").split()))
-        else:
-            yield Block("paragraph", " ".join(body.split()))
+            yield Block("heading", heading.title, max(1, heading.level))
+            done = max(done, heading.end)
+        elif start < done:
+            continue
+        elif (block := blocks.get(start)) and block.kind != "html":
+            done, lines = block.end, text[start : block.end].splitlines()
+            if block.kind not in ("front matter", "comment"):
+                body = "\n".join(lines[1:-1] if block.kind == "fence" else lines)
+                yield Block("table" if block.kind == "table" else "code", body)
+        elif kinds.get(start) == Kind.ITEM:
+            yield Block("list_item", " ".join(text[start:end].lstrip("-*+•").split()))
+        elif words := text[start:end].split():
+            yield Block("paragraph", " ".join(words))

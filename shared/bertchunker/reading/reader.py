@@ -40,6 +40,7 @@ CONVERTED_FORMATS = _FROM_BYTES | _FROM_TEXT.keys()
 _TEXT_PICTURES = {".svg": "image/svg+xml", ".eps": "image/eps"}
 _HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
 _OPENING = 4096
+_LATEST_TITLE = 80  # characters into the text
 
 
 def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> Source:
@@ -68,7 +69,9 @@ def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> So
     source = read_file(os.fspath(path), encoding, raw)
     for note in source.notes:
         warnings.warn(f"{os.fspath(path)}: {note}", stacklevel=2)
-    return source if source.title else replace(source, title=_opening_heading(source.text))
+    if source.title or source.pages or source.times:
+        return source
+    return replace(source, title=_opening_heading(source.text))
 
 
 def read_folder(folder: Path) -> Iterator[tuple[Path, Source]]:
@@ -139,6 +142,5 @@ def _convert(data: bytes, suffix: str, encoding: str | None, raw: bool) -> Sourc
 
 
 def _opening_heading(text: str) -> str | None:
-    headings = Document(text[:_OPENING]).headings if text[:_OPENING].strip() else []
-    opening = next((heading for heading in headings if heading.level == 1), None)
-    return opening.title if opening and opening is headings[0] else None
+    first = next(iter(Document(text[:_OPENING]).headings), None)
+    return first.title if first and first.level <= 1 and first.start < _LATEST_TITLE else None

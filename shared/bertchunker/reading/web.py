@@ -11,7 +11,7 @@ _SURROUNDINGS = [
     *(f'[role="{role}"]' for role in ("navigation", "search", "contentinfo")),
     *("body > footer", "#footer", "button", "select", "svg", "noscript"),
     *(".navheader", ".navfooter", ".headerlink", ".hash-link", ".sr-only", ".visually-hidden"),
-    *(".mw-editsection", ".mw-jump-link", ".mw-portlet"),
+    *(".mw-editsection", ".mw-jump-link", ".mw-portlet", ".mw-hidden-catlinks", ".printfooter"),
 ]
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w:.-]+: .*\n)+---\n")
 

@@ -4,17 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from bertchunker.text.titles import is_real_title, plain_title
+
 _LIKE_MARKUP = re.compile(
     r"^(?=#{1,6}(?:\s|$)|```|~~~|\$\$|[>|]|<[!/a-zA-Z]|\\[a-z]+\{|=.*=$|\*\*.*\*\*$|([^\w\s])\1\1+$)",
     re.MULTILINE,
 )
 _HEADLESS_TABLE = re.compile(r"^\|[ |]+\n\|[ |:-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
-_NO_TITLE = re.compile(
-    r"\W*(?:untitled|unknown|unbenannt|sans titre|title|(?:word )?do[ck]ument|slide|folie|book"
-    r"|(?:powerpoint.)?pr[eä]sentation)?[\W\d]*|microsoft \w+ - .*|.*\.[a-z]{2,4}|\S*[_\d]\S*",
-    re.IGNORECASE,
-)
 
 
 def plain(text: str) -> str:
@@ -50,8 +47,7 @@ def table(rows: Sequence[Sequence[str]]) -> str:
 
 def true_title(stated: str | None) -> str | None:
     """Return a file's stated title, unless it is a file name, a code or a program's default."""
-    title = " ".join((stated or "").split())
-    return None if _NO_TITLE.fullmatch(title) else title
+    return plain_title(stated) if stated and is_real_title(stated) else None
 
 
 def with_table_headers(markdown: str) -> str:

@@ -25,6 +25,7 @@ _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|monl|(cm|sf)(sl|i)
 _FORCE_BOLD = 1 << 18  # among a font's flags
 _MEAN_WIDTH = 0.52  # of a character, in ems. A line that is wider may have gaps.
 _CELL_GAP = 0.9  # ems
+_LINES_IN_A_CELL = 2  # After a row, this many lines may be rows though they look dense.
 
 
 class Cell(NamedTuple):
@@ -131,6 +132,7 @@ class _Page:
         self._fonts: dict[bytes, tuple[bool, bool]] = {}
 
     def lines(self) -> Iterator[Line]:
+        since_row = _LINES_IN_A_CELL
         for found in _LINE.finditer(self._text):
             if not (text := _cleaned(found[0])):
                 continue
@@ -146,8 +148,10 @@ class _Page:
             cos, sin = math.cos(angle), math.sin(angle)
             (left, _), (right, _), (_, y) = (self._origin(index, cos, sin) for index in samples)
             left, right = min(left, right), max(left, right) + size / 2
-            has_gaps = not angle and right - left > size * (_MEAN_WIDTH * len(text) + _CELL_GAP)
-            cells = tuple(self._cells(first, last, size)) if has_gaps else ()
+            is_sparse = right - left > size * (_MEAN_WIDTH * len(text) + _CELL_GAP)
+            may_have_gaps = (is_sparse or since_row < _LINES_IN_A_CELL) and not angle
+            cells = tuple(self._cells(first, last, size)) if may_have_gaps else ()
+            since_row = 0 if cells else since_row + 1
             yield Line(text, self._number, left, right, y, size, all(bolds), all(monospaced), cells)
 
     def _index(self, offset: int) -> int:

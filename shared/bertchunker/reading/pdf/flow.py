@@ -106,7 +106,8 @@ def _with_footnotes_first(lines: Sequence[Line], body: Body) -> list[Line]:
             start -= 1
             while start and _joint(page, start, body) != "paragraph":
                 start -= 1
-        ordered += page[:start] + page[end:] + page[start:end] if start else page
+        is_from_before = start == 0 and page[0].text[0].islower()
+        ordered += page if is_from_before else page[:start] + page[end:] + page[start:end]
     return ordered
 
 
@@ -165,7 +166,9 @@ def _is_full(lines: Sequence[Line], index: int) -> bool:
     )
     word = min(len(line.text.partition(" ")[0]), 30)
     is_wide = above.right - above.left > 12 * above.size
-    return is_wide and above.right + (0.6 * word + 2) * above.size > margin
+    # A small letter shows that the sentence goes on, however ragged the margin is.
+    play = (margin - above.left) / 4 if line.text[0].islower() else 0
+    return is_wide and above.right + max(play, (0.6 * word + 2) * above.size) > margin
 
 
 def _is_indented(lines: Sequence[Line], index: int) -> bool:

@@ -27,8 +27,8 @@ def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str
                 start = index
             elif index + 1 != run[0] or lines[index].right > columns[1][0]:
                 break  # Only a label may stand between the header and the first row.
-        while stop < len(lines) and not _is_row(lines[stop]) and lines[stop].left > columns[0][1]:
-            if not _is_within(lines[stop], lines[stop - 1], columns):
+        while stop < len(lines) and lines[stop].left > columns[0][1] and not lines[stop].cells:
+            if not _is_next_to(lines[stop], lines[stop - 1]):
                 break
             stop += 1
         rows = _rows(lines[start:stop], columns)

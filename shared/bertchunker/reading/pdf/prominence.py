@@ -173,7 +173,7 @@ def _heads(part: Part, following: list[Part], body: Body) -> bool:
         return has_text and part.page > 0
     left, right = min(each.left for each in lines), max(each.right for each in lines)
     is_centred = abs(line.left + line.right - left - right) < 8 * body.size
-    is_aligned = line.left < left + 4 * body.size or is_centred or line.size > 1.4 * body.size
+    is_aligned = line.left < left + 4 * body.size or is_centred or line.size > 1.25 * body.size
     return has_text and is_aligned and _is_above(part, first)
 
 

@@ -1,0 +1,96 @@
+import pytest
+
+from bertchunker.integration.pages import join_pages
+
+BODIES = [
+    "The pump moves water from the well to the tank on the hill.\nIt runs at night, when power is",
+    "cheap and the air is cool. A float stops it.\nThe tank holds enough for three days.",
+    "Seals wear out first, so keep a spare set in the shed.\nGrease them each spring.",
+    "Drain the pipes before the first frost of the year.\nIce would split the housing.",
+]
+
+
+def joined(texts):
+    [one] = join_pages(texts, [{"source": "a.pdf", "page": n} for n in range(len(texts))])
+    return one
+
+
+def groups(metadatas):
+    return [list(each.members) for each in join_pages(["Text."] * len(metadatas), metadatas)]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "ACME Pumps\n{body}\n{n}",
+        "{body}\nPage {n} of 4",
+        "ACME Pumps | Manual 2.1\nConfidential\n{body}\n- {n} -",
+        "{body}\n2023 FORM 10-K {n}",
+        "{body}\nSeite {n}\n",
+        "CHAPTER {n}. PUMPS {n}.1. WHAT IS IT?\n{body}",
+    ],
+)
+def test_running_lines_go_and_sentences_cross_pages(layout):
+    one = joined([layout.format(body=body, n=n) for n, body in enumerate(BODIES, 1)])
+    assert one.source.text == "{}\n{}\n\n{}\n\n{}".format(*BODIES)
+    assert [one.source.text[start:][:5] for start in one.source.pages] == [b[:5] for b in BODIES]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Chapter {n}\n{body}",
+        "This is what happened on day {n}.\n{body}",
+        "{body}\nTotal 1{n}4 {n}{n}.5",
+        "| Part | Price |\n| --- | --- |\n{body}",
+        BODIES[0] + "\n" + BODIES[1],
+    ],
+)
+def test_the_body_is_never_taken_for_a_running_line(layout):
+    texts = [layout.format(body=body, n=n) for n, body in enumerate(BODIES, 1)]
+    assert joined(texts).source.text.split() == " ".join(texts).split()
+
+
+def test_a_broken_word_is_mended_and_a_compound_keeps_its_hyphen():
+    texts = [
+        "A self-made pump needs mainte-\nnance. This self-\nmade one has pre-\nand post-\n"
+        "War bear-",
+        "ings.",
+    ]
+    assert joined(texts).source.text == (
+        "A self-made pump needs maintenance. This self-made one has pre-\nand post-War bearings."
+    )
+
+
+def test_a_chunk_knows_its_pages_across_a_blank_one():
+    one = joined([BODIES[0], " \n", BODIES[1], ""])
+    text = one.source.text
+    assert one.locate(0, 10) == (0, {"last_page": 0})
+    assert one.locate(0, len(text)) == (0, {"last_page": 2})
+    assert one.locate(text.index("cheap"), len(text)) == (2, {"last_page": 2})
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        {"source": "b.pdf", "page": 1},
+        {"source": "a.pdf", "page": 2},
+        {"source": "a.pdf", "page": 0},
+        {"source": "a.pdf", "page": 1, "owner": "Kim"},
+        {"source": "a.pdf"},
+    ],
+)
+def test_strangers_do_not_join(second):
+    assert groups([{"source": "a.pdf", "page": 0}, second]) == [[0], [1]]
+
+
+@pytest.mark.parametrize("source", ["", " ", None])
+def test_pages_without_a_source_do_not_join(source):
+    assert groups([{"source": source, "page": n} for n in range(2)]) == [[0], [1]]
+
+
+def test_labels_may_start_again_but_a_file_loaded_twice_is_two():
+    labels = ["Cover", "i", "ii", "iii", "iv", "1", "2", "A-1", "A-2"]
+    metadatas = [{"file_path": "a.pdf", "page_label": label} for label in labels]
+    assert groups(metadatas * 2) == [list(range(9)), list(range(9, 18))]
+    assert groups([metadatas[1], metadatas[6]]) == [[0], [1]]

@@ -1,0 +1,180 @@
+import json
+import re
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from bertchunker import Chunker
+from bertchunker.cli import main
+from bertchunker.reading.reader import read
+from pdfs import Text, write_pdf
+
+PUMP = (
+    "The pump moves water from the well to the tank on the hill. It runs at night, when power is "
+    "cheap and the air is cool, and a float in the tank stops it when the water reaches the mark."
+)
+SEALS = (
+    "Seals wear out first, so keep a spare set in the shed by the gate. Grease them each spring, "
+    "and look for drops under the housing whenever you walk past on the way to the orchard."
+)
+FROST = (
+    "Drain the pipes before the first frost of the year, since ice would split the housing. The "
+    "tap for that is at the lowest point of the line, just behind the filter and its bowl."
+)
+
+
+def paragraph(text):
+    return [*textwrap.wrap(text, 70), ""]
+
+
+def headings(source):
+    return re.findall("(?m)^#+ .*", source.text)
+
+
+@pytest.fixture
+def pdf(tmp_path):
+    return lambda pages, **settings: read(write_pdf(tmp_path / "a.pdf", pages, **settings))
+
+
+@pytest.fixture
+def manual(tmp_path):
+    pump = paragraph(PUMP)
+    pages = [
+        [Text("Well Manual", 24), "", Text("Pumps", 16, "bold"), *paragraph(FROST), *pump[:2]],
+        [*pump[2:], Text("Seals", 12, "bold"), *paragraph(SEALS)],
+        [Text("Winter", 16, "bold"), *paragraph(FROST)],
+    ]
+    return write_pdf(tmp_path / "manual.pdf", pages, "ACME Water", "Page {page} of 3")
+
+
+def test_a_pdf_becomes_clean_markdown(manual):
+    source = read(manual)
+    blocks = "# Well Manual", "## Pumps", FROST, PUMP, "### Seals", SEALS, "## Winter", FROST
+    assert source.text == "\n\n".join(blocks) + "\n"
+    assert source.title == "Well Manual"
+    starts = [source.text.index(start) for start in (paragraph(PUMP)[2], "## Winter")]
+    assert source.pages == (0, *starts)
+
+
+def test_rows_cite_their_pages_and_the_title_is_in_their_context(manual, capsys):
+    assert main(["split", str(manual), "--chunk-size", "64", "--tags"]) == 0
+    rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
+    assert all(read(manual).text[row["start"] : row["end"]] == row["text"] for row in rows)
+    [crossing] = [row for row in rows if "reaches the mark" in row["text"]]
+    assert (crossing["page"], crossing["last_page"]) == (1, 2)
+    assert (rows[-1]["page"], rows[-1]["last_page"]) == (3, 3)
+    assert "Well Manual" in " ".join(rows[-1]["context"])
+
+
+def test_the_outline_decides_the_headings(pdf):
+    pages = [
+        ["1 Pumps", *paragraph(PUMP), Text("Look out", 16, "bold"), *paragraph(FROST)],
+        ["1.1 Seals and", "gaskets", *paragraph(SEALS)],
+        paragraph(FROST),
+    ]
+    outline = [(1, "Pumps", 0), (2, "Seals and gaskets", 1), (1, "Winter", 2)]
+    source = pdf(pages, outline=outline, title="The Well")
+    assert headings(source) == ["# 1 Pumps", "## 1.1 Seals and gaskets", "# Winter"]
+    assert source.text.count("gaskets") == 1
+    assert source.title == "The Well"
+    paths = [chunk.headings for chunk in Chunker(64).split(source.text)]
+    assert paths[-2:] == [("1 Pumps", "1.1 Seals and gaskets"), ("Winter",)]
+
+
+def test_an_outline_of_pages_and_a_file_name_for_a_title_are_ignored(pdf):
+    outline = [(1, "Page 1", 0), (1, "Page 2", 1)]
+    source = pdf([paragraph(PUMP), paragraph(SEALS)], outline=outline, title="scan0001.pdf")
+    assert (source.text, source.title) == (f"{PUMP}\n\n{SEALS}\n", None)
+
+
+@pytest.mark.parametrize(
+    ("titles", "marks"),
+    [
+        (["1 Pumps", "1.1 Seals", "2 Winter"], ["#", "##", "#"]),
+        (["PUMPS", "SEALS", "WINTER"], "###"),
+    ],
+)
+def test_headings_in_the_type_of_the_body_are_told_by_their_text(pdf, titles, marks):
+    pages = [
+        [title, "", *paragraph(text)]
+        for title, text in zip(titles, [PUMP, SEALS, FROST], strict=True)
+    ]
+    assert headings(pdf(pages)) == [f"{m} {title}" for m, title in zip(marks, titles, strict=True)]
+
+
+def test_capitals_that_open_paragraphs_are_headings_but_speakers_are_not(pdf):
+    def page(names):
+        return [line for name in names for line in paragraph(f"{name}: {PUMP}")]
+
+    names = ["OBJECT", "THE BANK", "JAIL", "HOUSES"]
+    assert headings(pdf([page(names)])) == [f"# {name}" for name in names]
+    assert headings(pdf([page(names * 2)])) == []
+
+
+def test_nothing_else_passes_for_a_heading(pdf):
+    lines = [
+        *paragraph(PUMP),
+        *(Text("Figure 1: The well", font="bold"), "", *paragraph(SEALS)),
+        *(Text("Never run it dry.", font="bold"), "", *paragraph(FROST)),
+        *("# of pumps sold", "", "```", "", *paragraph(PUMP)),
+        *(Text("# start it", font="code"), Text("pump --on", font="code", x=84)),
+    ]
+    text = pdf([lines]).text
+    assert not any(chunk.headings for chunk in Chunker(64).split(text))
+    assert text.endswith("\n\n```\n# start it\n  pump --on\n```\n")
+
+
+def test_a_table_has_its_header(pdf):
+    rows = [Text("Part\tPrice\tStock", font="bold"), "Seal\t4.50\t12", "Float\t\t3", "Tap\t7.00\t0"]
+    table = "| Part | Price | Stock |\n| --- | --- | --- |\n| Seal | 4.50 | 12 |\n| Float |  | 3 |"
+    text = pdf([[*paragraph(PUMP), *rows, "", *paragraph(SEALS)]]).text
+    assert text == f"{PUMP}\n\n{table}\n| Tap | 7.00 | 0 |\n\n{SEALS}\n"
+
+
+def test_a_sentence_crosses_hyphens_columns_and_footnotes(pdf):
+    first = [
+        "Each pump on the estate needs regular mainte-",
+        "nance, which the keeper of the well does in",
+    ]
+    second = [Text("spring and again when the leaves have come", x=320, y=718)]
+    note = Text("1 Or his deputy, as the lease allows.", 7, y=60)
+    text = pdf([[*first, *second, note], ["down from the trees."]]).text
+    assert (
+        "Each pump on the estate needs regular maintenance, which the keeper of the well does in "
+        "spring and again when the leaves have come down from the trees."
+    ) in text
+    assert note.text in text
+
+
+def test_slides_keep_a_title_that_repeats(pdf):
+    titles = ["Pumps", "Seals", "Seals", "Seals", "Winter", "Costs"]
+    pages = [
+        [Text(t, 24), "", *paragraph(f"{n * 'x'} {PUMP}"[n % 3 :].capitalize())]
+        for n, t in enumerate(titles)
+    ]
+    assert headings(pdf(pages, footer="{page}")) == [f"# {title}" for title in titles]
+
+
+def test_pages_without_text_are_named(pdf):
+    with pytest.warns(UserWarning, match="a.pdf: no text on pages 2-4, 6"):
+        source = pdf([paragraph(PUMP), [], [], [], paragraph(SEALS), []])
+    start = source.text.index(SEALS)
+    assert source.locate(start, start + len(SEALS)) == {"page": 5, "last_page": 5}
+    assert len(source.pages) == 6
+
+
+def test_a_bad_pdf_is_named_with_the_cause(pdf, manual):
+    with pytest.raises(ValueError, match=r"a\.pdf: it has no text.*OCR"):
+        pdf([[], []])
+    with pytest.raises(ValueError, match=r"a\.pdf: it is encrypted"):
+        pdf([paragraph(PUMP)], password="secret")
+    assert pdf([paragraph(PUMP)], password="").text == f"{PUMP}\n"
+    manual.write_bytes(manual.read_bytes()[:300])
+    with pytest.raises(ValueError, match=r"manual\.pdf: it is damaged"):
+        read(manual)
+
+
+def test_threads_may_read_at_once(manual):
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(read, [manual] * 16)) == {read(manual)}
