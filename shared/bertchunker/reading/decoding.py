@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-import chardet
-
 from bertchunker.reading.source import Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH
 
@@ -44,6 +42,8 @@ def decode(data: bytes, encoding: str | None = None) -> Source:
     """
     notes = []
     if not encoding:
+        import chardet  # It would slow every cold start.
+
         found = chardet.detect(
             _TERMINAL_CODES.sub(b" ", data),
             max_bytes=len(data) + 1,
