@@ -178,3 +178,17 @@ def test_a_bad_pdf_is_named_with_the_cause(pdf, manual):
 def test_threads_may_read_at_once(manual):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(read, [manual] * 16)) == {read(manual)}
+
+
+def test_a_section_is_not_put_under_another_chapter(pdf):
+    titles = [Text("1 Pumps", 16), Text("1.1 Seals", 13), Text("2.4 Frost", 13), Text("3 Cost", 16)]
+    source = pdf([[title, "", *paragraph(PUMP * n)] for n, title in enumerate(titles, 1)])
+    assert headings(source) == ["# 1 Pumps", "## 1.1 Seals", "# 2.4 Frost", "# 3 Cost"]
+
+
+def test_titles_and_addresses_stay_as_they_are(pdf):
+    title = "Is `a*b' the same as `b*a'?"
+    lines = ["All of the parts are listed at https://parts.", "example.org/pumps and in the shed."]
+    text = pdf([lines, [FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]).text
+    assert Chunker(32).split(text)[0].headings == (title,)
+    assert "https://parts.example.org/pumps and" in text

@@ -7,6 +7,8 @@ from functools import cached_property
 
 _SENTENCE_END = re.compile(r"[.!?:…。！？：؟।][\"'”’»)\]*_]*\d{0,2}\s*$(?<!\d\.\d)(?<!\d\.\d\d)")
 _LAST_WORD = re.compile(r"([^\W\d_][\w-]*)?(?<=\w)[-‐\xad]$")
+_BROKEN_ADDRESS = re.compile(r"://\S*[-./_=]$|://$")
+_REST_OF_ADDRESS = re.compile(r"[a-z\d][\w-]*(?:/|[.#-]\w)")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _CONJUNCTIONS = frozenset("and or to und oder bzw sowie en of och og eller и или".split())
@@ -49,13 +51,19 @@ class Joiner:
     @cached_property
     def _breaks_words(self) -> bool:
         """Whether the typesetter hyphenated. If not, each hyphen is the author's."""
-        pairs = re.findall(r"[-‐\xad]\s*\n\s*([^\W\d_]+)", self._text.lower())
+        pairs = re.findall(r"[-‐\xad]\n *([^\W\d_]+)", self._text.lower())
         # Half a word is seen nowhere else, as the second word of a compound often is.
         pieces = Counter(pairs)
         return 3 * sum(self._uses[tail] <= pieces[tail] for tail in pairs) >= len(pairs)
 
     def ending(self, line: str, following: str, space: str = " ") -> str:
         """Return a line as it must stand right before the next: with `space`, or run into it."""
+        if (
+            "//" in line
+            and _BROKEN_ADDRESS.search(line[-200:])
+            and _REST_OF_ADDRESS.match(following)
+        ):
+            return line
         broken = _LAST_WORD.search(line[-40:]) if line.endswith(("-", "‐", "\xad")) else None
         tail = _WORD.match(following)
         if not (broken and tail):

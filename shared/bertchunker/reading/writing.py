@@ -4,19 +4,26 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from bertchunker.text.titles import is_real_title, plain_title
+from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
 _LIKE_MARKUP = re.compile(
     r"^(?=#{1,6}(?:\s|$)|```|~~~|\$\$|[>|]|<[!/a-zA-Z]|\\[a-z]+\{|=.*=$|\*\*.*\*\*$|([^\w\s])\1\1+$)",
     re.MULTILINE,
 )
 _HEADLESS_TABLE = re.compile(r"^\|[ |]+\n\|[ |:-]+\n((?:\|.*\n?)+)", re.MULTILINE)
+_INLINE_MARK = re.compile(r"[\\`*_~\[<{&]")
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 def plain(text: str) -> str:
     """Escape the lines that would be read as a heading, a fence, a table or the like."""
     return _LIKE_MARKUP.sub(r"\\", text)
+
+
+def heading(title: str, level: int) -> str:
+    """Return a heading that is read as exactly this title."""
+    is_plain = markdown_title(title) == plain_title(title)
+    return f"{'#' * min(level, 6)} " + (title if is_plain else _INLINE_MARK.sub(r"\\\g<0>", title))
 
 
 def fenced(code: str, language: str = "") -> str:

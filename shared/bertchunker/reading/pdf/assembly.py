@@ -11,7 +11,7 @@ from bertchunker.reading.pdf.prominence import is_prose, text_of, title_part, wi
 from bertchunker.reading.running import DEPTH, Edge, running_lines
 from bertchunker.reading.source import Source
 from bertchunker.reading.wrapping import LEADER, Joiner
-from bertchunker.reading.writing import fenced, plain, table, true_title
+from bertchunker.reading.writing import fenced, heading, plain, table, true_title
 
 _MARGIN_GAP = 1.4  # times the usual distance between lines
 _BULLET = re.compile(r"^[•‣◦▪●■]\s*")
@@ -78,10 +78,10 @@ def _by_outline(lines: list[Line], outline: list[Entry], body: Body) -> Iterator
         if part.kind == "heading" and part.lines and part.lines[0].size < min(sizes, default=0):
             part = part._replace(kind="heading" if part.level == 1 else "text")
         yield part._replace(level=1)
-    for start, heading in headings:
+    for start, part in headings:
         yield from find_parts(lines[done:start], body)
-        yield heading
-        done = max(done, start + len(heading.lines))
+        yield part
+        done = max(done, start + len(part.lines))
     yield from find_parts(lines[done:], body)
 
 
@@ -130,7 +130,7 @@ def _pieces(part: Part, joiner: Joiner) -> list[tuple[int, str]]:
         else:
             texts[number] = joiner.ending(text, following) if following else text
     if part.kind == "heading":
-        return [(part.page, f"{'#' * min(part.level, 6)} {part.title or ''.join(texts)}")]
+        return [(part.page, heading(part.title or "".join(texts), part.level))]
     return [(line.page, text) for line, text in zip(part.lines, texts, strict=True)]
 
 

@@ -20,7 +20,9 @@ _LOCK = threading.Lock()  # PDFium is not safe to use from two threads, even on 
 _LINE = re.compile("[^\\s\x00-\x1f\ufffe](?:[^\r\n\ufffe\x02]*[^\\s\x00-\x1f\ufffe])?[\ufffe\x02]?")
 _WORD = re.compile(r"\S+")
 _UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufb00-\ufb06\ufffe\uffff]")
-_BOLD = re.compile(rb"bold|black|heavy|demi|medi(?!um)|cmbx|sfbx|sfsx|cmssbx|cmb\d", re.IGNORECASE)
+_BOLD = re.compile(
+    rb"bold|-bd|black|heavy|demi|medi(?!um)|cmbx|sfbx|sfsx|cmssbx|cmb\d", re.IGNORECASE
+)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|monl|(cm|sf)(sl|i)?tt|typewr", re.I)
 _FORCE_BOLD = 1 << 18  # among a font's flags
 _MEAN_WIDTH = 0.52  # of a character, in ems. A line that is wider may have gaps.
@@ -149,7 +151,8 @@ class _Page:
             (left, _), (right, _), (_, y) = (self._origin(index, cos, sin) for index in samples)
             left, right = min(left, right), max(left, right) + size / 2
             is_sparse = right - left > size * (_MEAN_WIDTH * len(text) + _CELL_GAP)
-            may_have_gaps = (is_sparse or since_row < _LINES_IN_A_CELL) and not angle
+            is_no_row = angle or all(monospaced) or ". . . ." in text
+            may_have_gaps = (is_sparse or since_row < _LINES_IN_A_CELL) and not is_no_row
             cells = tuple(self._cells(first, last, size)) if may_have_gaps else ()
             since_row = 0 if cells else since_row + 1
             yield Line(text, self._number, left, right, y, size, all(bolds), all(monospaced), cells)

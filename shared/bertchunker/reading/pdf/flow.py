@@ -126,6 +126,7 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
     is_code = not body.is_monospaced and (above.is_monospaced or line.is_monospaced)
     if not is_below:  # It opens a page or a column.
         is_like &= not is_code and not any(is_prominent)
+        is_full &= above.size == line.size
         return "wrap" if is_like and runs_on(above.text, line.text, is_full) else "paragraph"
     is_finished = ends_sentence(above.text)
     goes_on = line.text[0].islower() and not is_finished and not ITEM.match(line.text)

@@ -44,7 +44,7 @@ def _is_row(line: Line) -> bool:
         f"{line.cells[0].text} "[:8].replace("• ", "•")
     )
     is_numbered = len(line.cells) == 2 and line.is_bold and line.text[0].isdigit()
-    return bool(line.cells) and not (is_item or is_numbered or line.is_monospaced)
+    return bool(line.cells) and not (is_item or is_numbered)
 
 
 def _is_next_to(line: Line, other: Line) -> bool:

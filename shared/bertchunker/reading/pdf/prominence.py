@@ -23,6 +23,7 @@ _DIVISION = re.compile(
     r"(part|chapter|appendix|article|item|section) (?:\d+[A-Z]?|[IVX]+|[A-Z])\b", re.I
 )
 _DIVISIONS = "part", "chapter", "appendix", "article", "item", "section"
+_NUMBER = re.compile(r"(?:chapter )?(\d{1,2}(?:\.\d{1,2})*)\b", re.IGNORECASE)
 _RUN_IN = re.compile(r"[\"“]?([A-Z][A-Z'\"”&, -]{2,40}?)[\"”]?[:.]+ (?=\W*[A-Z][a-z ])")
 
 _Rank = tuple[float, ...]
@@ -41,11 +42,18 @@ def with_headings(parts: Sequence[Part], body: Body) -> list[Part]:
     ranks = {index: _rank(parts[index], body) for index in chosen}
     if (title := title_part(parts, body)) is not None:
         ranks = _under_title(ranks, title, parts, body)
-    open_ranks: list[_Rank] = []
-    for index, own in sorted(ranks.items()):
-        open_ranks = [rank for rank in open_ranks if rank < own] + [own]
-        parts[index] = parts[index]._replace(kind="heading", level=len(open_ranks))
+    opened: list[int] = []
+    for index in sorted(ranks):
+        outer = (n for n in opened if ranks[n] < ranks[index])
+        opened = [*(n for n in outer if _may_hold(parts[n], parts[index])), index]
+        parts[index] = parts[index]._replace(kind="heading", level=len(opened))
     return list(_with_run_in_headings(parts))
+
+
+def _may_hold(outer: Part, inner: Part) -> bool:
+    """Tell whether their numbers agree. Section 3.1 is not in chapter 2, though 3 be missing."""
+    ours, theirs = _NUMBER.match(text_of(outer)), _NUMBER.match(text_of(inner))
+    return not (ours and theirs and "." in theirs[1]) or theirs[1].startswith(f"{ours[1]}.")
 
 
 def _with_labels_joined(parts: Sequence[Part], body: Body) -> Iterator[Part]:
