@@ -5,6 +5,24 @@ from itertools import accumulate, pairwise
 import numpy as np
 import regex
 
+FRAGMENTS = [
+    *"rain The Dr. 3.14 end. why? [SEP] <|endoftext|> Привет ``` | |---| === , )".split(),
+    *("$$", "[a", "](b)"),
+    *" " * 3,
+    *'\n\r\t\f\x1c\x85\u2029\xa0\0\ufeff"。，「🧪\u0301\u200d\u0600\ud800',
+    *("  ", "\n\n", "\r\n", "# ", "## ", "- ", "> ", "1. ", "= ", "x" * 30, "---\n", "a: b\n"),
+    *(
+        "<table><tr>",
+        "</table>",
+        "<!--",
+        "今天",
+        "👩\u200d👩\u200d👧",
+        "🇩🇪",
+        "e\u0301",
+        "\u1100\u1161\u11a8",
+    ),
+]
+
 
 def words(text):
     return text.split()

@@ -9,7 +9,7 @@ import pytest
 
 from bertchunker import Chunker, ZeroScorer
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER
-from promises import Favouring, check_promises, texts_of
+from promises import Favouring, check_promises, squares, texts_of
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +52,19 @@ def test_threshold_cuts_with_or_without_a_limit(size, selection):
 def test_word_scores_cut_text_without_punctuation(settings):
     parts = [("now " + "rain " * count).strip() for count in (90, 120, 100)]
     assert texts_of(Chunker(model=Favouring("now"), **settings).split(" ".join(parts))) == parts
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [
+        ({"chunk_overlap": 255, "min_size": 100}, "It rained all day, and we stayed in. " * 60),
+        ({"chunk_size": 9, "chunk_overlap": 8, "min_size": 4, "tokenizer": squares}, "A b. " * 60),
+        ({"chunk_size": None, "threshold": 1, "tokenizer": "cl100k_base"}, f"a{' ' * 3_000_000}b"),
+    ],
+    ids=["overlap", "recount", "spaces"],
+)
+def test_extreme_settings_give_chunks(settings, text):
+    assert check_promises(Chunker(**settings), text)
 
 
 def test_an_ensemble_averages_logits(handbook):

@@ -23,6 +23,7 @@ def units(text):
             "The answer is no.",
             "So be it.",
         ],
+        ["It took 5 ms.", "The next took 9 s.", "Ms. Lee has MS.", "Col. Kay is fine."],
         ["sales rose in 2014.", "costs fell.", "2015 was worse."],
         ["It rained ( a lot . )", "We stayed in .", "then we left ."],
         ["Он жил на ул. Ленина в г. Туле.", "Потом уехал."],

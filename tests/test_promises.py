@@ -13,43 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bertchunker import Chunker, ZeroScorer
-from promises import check_graphemes, check_promises, quarters, squares, texts_of, words
+from promises import FRAGMENTS, check_graphemes, check_promises, quarters, squares, texts_of, words
 
-FRAGMENTS = [
-    *("rain", "The", "Dr.", "3.14", "end.", "why?", "x" * 30, "[SEP]", "<|endoftext|>", "Привет"),
-    *(
-        " ",
-        " ",
-        " ",
-        "  ",
-        "\n",
-        "\n\n",
-        "\r\n",
-        "\r",
-        "\t",
-        "\f",
-        "\x1c",
-        "\x85",
-        "\u2029",
-        "\xa0",
-    ),
-    *("# ", "## ", "```", "- ", "1. ", "|", "|---|", "===", "= ", ",", '"', ")", "\0", "\ufeff"),
-    *(
-        "今天",
-        "。",
-        "，",
-        "「",
-        "🧪",
-        "👩‍👩‍👧",
-        "🇩🇪",
-        "e\u0301",
-        "\u0301",
-        "\u200d",
-        "\u0600",
-        "\ud800",
-        "각",
-    ),
-]
 TEXTS = st.lists(
     st.sampled_from(FRAGMENTS) | st.text(st.characters(exclude_categories=()), max_size=4),
     max_size=80,

@@ -9,6 +9,7 @@ from bertchunker.support.arrays import Floats, sigmoid
 from bertchunker.text.document import Document
 from bertchunker.text.graphemes import DELIMITERS
 from bertchunker.text.kinds import Kind
+from bertchunker.text.words import PAUSE
 
 # What the layout adds to the model's logit, net of the cost of a cut.
 PRIORS = {
@@ -33,6 +34,7 @@ _UNSCORED_LOGIT = -7.0
 _LOGIT_RANGE = 30.0
 _LEAST_COST = 0.1  # Every cut costs something, so none is made without need.
 _STRANDED_HEADING = -1e7
+_AFTER_A_LEAD_IN = -2.0  # A line that ends in a colon belongs with the list or code under it.
 _INSIDE_A_WORD = -50.0
 
 
@@ -48,6 +50,8 @@ def word_gains(document: Document, logits: Floats, rules: Rules) -> Floats:
         # Few words have a score, and the others' gains depend on their kind alone.
         gains = _gain(priors + _UNSCORED_LOGIT).take(document.kinds)
         gains[scored] = _gain(logits[scored] + priors[document.kinds[scored]])
+        blocks = np.flatnonzero(document.kinds >= Kind.LINE)[1:]
+        gains[blocks[document.words.last[blocks - 1] & PAUSE != 0]] += _AFTER_A_LEAD_IN
         gains[document.kinds == Kind.UNDER_HEADING] = _STRANDED_HEADING
     if rules.threshold is not None:
         gains[scored[sigmoid(logits[scored]) >= rules.threshold]] += selection.FORCED

@@ -4,13 +4,14 @@ import numpy as np
 
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import Row, words_at
-from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid
+from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_total, sigmoid
 from bertchunker.text.blocks import NESTED_LEVEL
 from bertchunker.text.document import Document
 from bertchunker.text.kinds import Kind
 
-CONFIDENCE = 0.5
-STUB_LENGTH = 28  # words and marks; a shorter section joins a neighbour
+CONFIDENCE = 0.3  # About one sentence in eleven starts a section.
+STUB_LENGTH = 28  # tokens, whatever the counter; a shorter section joins a neighbour
+_MOST_TOKENS_PER_WORD = 3  # WordPiece spells some scripts letter by letter.
 
 
 def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules) -> Bools:
@@ -24,9 +25,7 @@ def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules
     levels[places[is_free]] = own_levels[is_free]
 
     edges = np.flatnonzero((levels > 0) | row.after_wall)
-    lengths = np.diff(
-        _pieces_before(document, row.starts[edges]), append=len(document.pieces.starts)
-    )
+    lengths = np.diff(_tokens_before(document, np.append(row.starts[edges], len(document.text))))
     sizes = row.sizes_between(edges)
     columns = [each.tolist() for each in (row.after_wall[edges], levels[edges], lengths, sizes)]
     starts = row.after_wall.copy()
@@ -71,12 +70,14 @@ def topic_starts(
 ) -> Bools:
     """Add to `starts` where a new topic is likely in a large section, if that leaves no stub."""
     words, at_word = words_at(document, row.starts)
-    is_likely = is_large & at_word & (sigmoid(logits[words]) > CONFIDENCE) & ~starts
+    chances = np.nan_to_num(sigmoid(logits[words])) * at_word
+    # It must stand out too: a scorer that says the same everywhere has no opinion.
+    is_likely = is_large & ~starts & (chances > CONFIDENCE) & (chances > np.roll(chances, 1))
     is_likely &= (document.depths[words] == 0) & (document.kinds[words] != Kind.UNDER_HEADING)
     likely = np.flatnonzero(is_likely)
-    places = _pieces_before(document, row.starts[likely])
-    edges = np.append(_pieces_before(document, row.starts[starts]), len(document.pieces.starts))
-    after = locate(edges, places).clip(1)
+    offsets = np.concatenate((row.starts[likely], row.starts[starts], [len(document.text)]))
+    places, edges = np.split(_tokens_before(document, offsets), [len(likely)])
+    after = locate(edges, places).clip(1, len(edges) - 1)
     is_apart = np.minimum(places - edges[after - 1], edges[after] - places) >= STUB_LENGTH
 
     kept: list[tuple[int, float, int]] = []
@@ -91,5 +92,7 @@ def topic_starts(
     return starts
 
 
-def _pieces_before(document: Document, offsets: Ints) -> Ints:
-    return locate(document.pieces.starts, offsets)
+def _tokens_before(document: Document, offsets: Ints) -> Ints:
+    pieces = document.pieces
+    totals = running_total(np.minimum(pieces.costs, _MOST_TOKENS_PER_WORD), np.int32)
+    return totals[locate(pieces.starts, offsets)]

@@ -19,6 +19,7 @@ _NO_TITLE = re.compile(
     r"| (?:a|an|the|of|and|or|to|in|for|with|by|is|are|that)$"
 )
 _WRAP_WITHOUT_SPACE = re.compile("(?<=[\\u3000-\\u9fff])\\n(?=[\\u3000-\\u9fff])")
+_ITEM = re.compile(r"[-*+•] \w")
 _STOPS = tuple(".!?。！？…।؟")
 _STOP = re.compile(r"[^\s\d][.!?…][\"”’)\]]*(?:\s|$|\[)|[。！？।؟]|[:：]$")
 _PAUSES = tuple(",;:，；：、-—–(")
@@ -76,7 +77,7 @@ def _end_of_numbered(prose: Prose, first: int, number: tuple[int, ...], child: i
         end, stands_apart = first + 1, False
     if end == len(texts) or not _may_be_title(_NUMBER.sub("", _title(texts[first:end]), count=1)):
         return None
-    if end == child:
+    if end == child or (len(number) == 1 and _read_number(texts[end])[:-1] == number):
         return end
     if len(number) == 1 and texts[first][0].isdigit():
         # It could as well be an item of a list, or a running header after its page number.
@@ -84,6 +85,8 @@ def _end_of_numbered(prose: Prose, first: int, number: tuple[int, ...], child: i
         if is_bare or 0 < indents[end] - indents[first] < 4 or prose.is_wrapped[end]:
             return None
         if not (after_blank[first] or _is_finished(prose, first - 1)):
+            return None
+        if first and _read_number(texts[first - 1]) == (number[0] - 1,):
             return None
     return end if _opens_prose(prose, end, stands_apart) else None
 
@@ -143,8 +146,8 @@ def _is_finished(prose: Prose, line: int) -> bool:
     text = prose.lines.texts[line]
     if text.rstrip(_CLOSERS).endswith(_STOPS):
         return True
-    is_paragraph = len(text) > LONGEST_UNNUMBERED or prose.is_wrapped[line] or not text[0].isalnum()
-    return prose.lines.after_blank[line + 1] and is_paragraph and text[-1] not in ":："
+    is_paragraph = len(text) > LONGEST_UNNUMBERED or prose.is_wrapped[line] or _ITEM.match(text)
+    return prose.lines.after_blank[line + 1] and bool(is_paragraph) and text[-1] not in ":："
 
 
 def _without_doubtful(
@@ -170,16 +173,17 @@ def _without_doubtful(
 
 
 def _with_levels(headings: list[Heading], numbers: dict[int, tuple[int, ...]]) -> list[Heading]:
-    """Put unnumbered headings under numbered ones, and drop the lists that count from 1 again."""
+    """Put each heading under those whose numbers start its own, and an unnumbered one under all."""
     nested = []
-    current: tuple[int, ...] = ()
+    path: list[tuple[int, ...]] = []
     for index, heading in enumerate(headings):
         number = numbers.get(heading.start)
         if number is None:
-            nested.append(heading._replace(level=len(current) + 1))
+            nested.append(heading._replace(level=len(path) + 1))
             continue
         following = numbers.get(headings[index + 1].start, ()) if index + 1 < len(headings) else ()
-        if len(number) > 1 or len(current) < 2 or number > current or following[:-1] == number:
-            nested.append(heading)
-            current = number
+        is_lower = len(number) == 1 and bool(path) and len(path[-1]) > 1 and number < path[-1]
+        if not is_lower or following[:-1] == number:  # Else it is a list that counts from 1 again.
+            path = [*(outer for outer in path if outer == number[:-1][: len(outer)]), number]
+            nested.append(heading._replace(level=len(path)))
     return nested

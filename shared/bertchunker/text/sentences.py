@@ -28,6 +28,8 @@ _SOMETIMES_LAST = _set(
     "etc inc ltd co corp bros jr sr st gen rep al dept univ assn ave blvd rd ft ed eds esp incl "
     "resp spp sp usw гг др пр см тыс млн млрд руб"
 )
+_KNOWN = _NEVER_LAST | _TITLES | _BEFORE_A_NUMBER | _SOMETIMES_LAST
+_KNOWN |= _set("ii iii iv vi vii viii ix xi xii xiii xiv xv xvi xvii xviii xix xx")
 _OPENING_WORDS = _set(
     "The An It Its In On At As By For This That These Those There He She We They You His Her Our "
     "Their However But And If When While After Although Then What Some Many Most Die Der Das Es "
@@ -69,6 +71,10 @@ def find_sentences(text: str, words: Words, text_starts: Ints) -> Ints:
     lasts = lasts[~goes_on]
 
     short = lasts[words.ends[lasts] - words.starts[lasts] <= _LONGEST_ABBREVIATION]
+    spellings = slices(text, words.starts[short], words.ends[short])
+    # Most are plain words, which this tells faster than the full test.
+    stems = enumerate(word[:-1].lower() for word in spellings)
+    short = short[[n for n, stem in stems if stem in _KNOWN or len(stem) < 2 or not stem.isalpha()]]
     opens_sentence = (short == 0) | stops[short - 1] | (words.line_ends[short] > 0)
     stops[short] = list(
         map(
