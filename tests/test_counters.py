@@ -1,5 +1,6 @@
 import pickle
 import string
+from random import Random
 
 import pytest
 import tiktoken
@@ -9,10 +10,10 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
-from bertchunker.text.counters import plain_copy
+from bertchunker.text.counters import as_counter, plain_copy
 from bertchunker.text.wordpiece import built_in_wordpiece
 from conftest import MINILM
-from promises import check_promises
+from promises import FRAGMENTS, check_promises
 
 
 @pytest.fixture(scope="module")
@@ -88,3 +89,22 @@ def test_a_counter_never_sees_a_huge_run():
 def test_a_counter_must_return_a_size(result):
     with pytest.raises(TypeError, match="a count or a list of tokens"):
         Chunker(tokenizer=lambda text: result).split("Some text.")
+
+
+@pytest.mark.parametrize(
+    "name", [MINILM, "FacebookAI/xlm-roberta-base", "FacebookAI/roberta-base", "cl100k_base"]
+)
+def test_sizes_from_distinct_words_are_exact(name, handbook):
+    random = Random(0)
+    extras = [*FRAGMENTS, "~", " ～ ", "ﬁ", "´", "¨a", "\u200b", "'s", "x" * 500]
+    parts = [random.choice([word, word, random.choice(extras)]) for word in handbook.split()]
+    assert as_counter(name).splits_at_spaces
+    for text in handbook, "".join(part + random.choice(["", " ", " ", " "]) for part in parts):
+        for size in 12, 100:
+            check_promises(Chunker(size, 3, tokenizer=name), text)
+
+
+def test_a_tokenizer_that_joins_words_is_not_counted_by_words(handbook):
+    tokenizer = Tokenizer.from_pretrained(MINILM)
+    tokenizer.add_tokens(["solar panels"])
+    check_promises(Chunker(40, tokenizer=tokenizer), handbook)

@@ -22,7 +22,8 @@ from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import check_count, check_text
 from bertchunker.support.fingerprints import fingerprint_of, short_hash
 from bertchunker.support.workers import available_cores, batched, stream
-from bertchunker.text.counters import Counter, TokenizerLike, as_counter
+from bertchunker.text.counters import TokenizerLike, as_counter
+from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import opening_paths
 

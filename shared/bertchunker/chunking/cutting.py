@@ -21,7 +21,7 @@ from bertchunker.chunking.segments import (
 )
 from bertchunker.records import Chunk
 from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid, slices
-from bertchunker.text.counters import Counter
+from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import heading_paths
 from bertchunker.text.kinds import Kind

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from bertchunker.chunking.ruler import Ruler
-from bertchunker.text.counters import Counter
+from bertchunker.text.counting import Counter
 
 _PAYLOAD = re.compile(
     r"data:[\w/+.;=-]{0,200};base64,((?:[A-Za-z0-9+/]{60,}+\r?\n(?=[A-Za-z0-9+/]))*[A-Za-z0-9+/]++=*+)"

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from bertchunker.chunking.word_totals import WordTotals
 from bertchunker.support.arrays import Ints, slices
-from bertchunker.text.counters import BuiltInCounter, Counter, PieceTotals
+from bertchunker.text.counting import BuiltInCounter, Counter, PieceTotals, WordCounter
 from bertchunker.text.document import Document
 
 _ALWAYS_COUNTED = 4096
@@ -17,8 +18,11 @@ class Ruler:
         self.limit = limit
         self.counter = counter
         self._text = source if isinstance(source, str) else source.text
-        is_read = isinstance(source, Document) and isinstance(counter, BuiltInCounter)
-        self._totals = PieceTotals(source.pieces) if is_read else None  # type: ignore[union-attr]
+        self._totals: PieceTotals | WordTotals | None = None
+        if isinstance(source, Document) and isinstance(counter, BuiltInCounter):
+            self._totals = PieceTotals(source.pieces)
+        elif isinstance(source, Document) and isinstance(counter, WordCounter):
+            self._totals = WordTotals(source.text, counter) if counter.splits_at_spaces else None
 
     def exact(self, starts: Ints, ends: Ints) -> Ints:
         """Return each span's size."""

@@ -91,7 +91,7 @@ class FeatureReader:
         places = piece_edges[:-1, None] + np.arange(CUE_COUNT)
         places[:, -1] = piece_edges[1:] - 1
         places[(places >= piece_edges[1:, None]) | (lengths[:, None] == 0)] = -1
-        cues = np.append(heads, 0)[places]
+        cues = np.append(heads, np.uint16(0))[places]
 
         texts = locate(self.first_units, np.arange(start, stop) + 1)
         measures = np.empty((stop - start, MEASURE_COUNT), np.float32)

@@ -1,22 +1,22 @@
-"""The sentence-level BERT in use: features in NumPy, pooling in SciPy, the encoder in ONNX."""
+"""The sentence-level BERT in use: features and pooling in NumPy, the encoder in ONNX."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-import scipy  # Its parts load on first use.
 
 from bertchunker.networks.windows import Window, score_in_windows
 from bertchunker.scoring.features import CHAIN_REACH, CUE_COUNT, FeatureReader, UnitFeatures
 from bertchunker.support.arrays import Floats, Ints
-from bertchunker.support.checks import check_finite
 from bertchunker.support.workers import in_slices, spread
 from bertchunker.text.document import Document
 
 INPUT_NAMES = "vectors", "measures", "kinds"
 
 _WINDOWS_PER_TASK = 16
+_WIDTH_STEP = 8
+_MOST_ROWS = 4096  # at once, which fit the processor's cache; only a shapeless unit has more
 _WINDOWS_PER_RUN = 4  # More would not fit the processor's cache.
 
 
@@ -48,7 +48,7 @@ class SentenceScorer:
             ranks = np.split(reader.ranks(), reader.first_units[1:])
             shape = list(map(len, ranks)), self._width, self._context, _WINDOWS_PER_TASK
             logits = score_in_windows(*shape, partial(self._run, reader), ranks)
-            scores[reader.units] = check_finite(np.concatenate(logits))
+            scores[reader.units] = np.concatenate(logits)
         return scores
 
     def _run(self, reader: FeatureReader, windows: list[Window]) -> list[Floats]:
@@ -70,11 +70,22 @@ class SentenceScorer:
         return [logits[index] for index in range(len(windows))]
 
     def _inputs(self, features: UnitFeatures) -> dict[str, np.ndarray]:
-        rows = features.rows.astype(np.int32)
-        bags = self._weights[rows], rows, features.row_offsets.astype(np.int32)
-        count = len(features.kinds)
-        vectors = np.empty((count, 1 + CUE_COUNT, self._table.shape[1]), np.float32)
-        pooling = scipy.sparse.csr_array(bags, shape=(count, len(self._table)))
-        vectors[:, 0] = pooling @ self._table
-        vectors[:, 1:] = self._table[features.cues]
+        vectors = np.empty((len(features.kinds), 1 + CUE_COUNT, self._table.shape[1]), np.float32)
+        vectors[:, 0] = self._pool(features.rows, features.row_offsets)
+        vectors[:, 1:] = self._table.take(features.cues, axis=0)
         return dict(zip(INPUT_NAMES, (vectors, features.measures, features.kinds), strict=True))
+
+    def _pool(self, rows: Ints, offsets: Ints) -> Floats:
+        """Return each unit's weighted sum of rows. Units of like length share a matrix product."""
+        widths = (-(-np.diff(offsets) // _WIDTH_STEP) * _WIDTH_STEP).clip(1, _MOST_ROWS)
+        weights = np.append(self._weights.take(rows), np.float32(0))
+        rows = np.append(rows.astype(np.intp), 0)
+        sums = np.empty((len(widths), self._table.shape[1]), np.float32)
+        for width in np.unique(widths).tolist():
+            for units in in_slices(np.flatnonzero(widths == width), _MOST_ROWS // width):
+                places = offsets[units, None] + np.arange(width)
+                places[places >= offsets[units + 1, None]] = -1
+                sums[units] = (weights[places][:, None] @ self._table.take(rows[places], axis=0))[
+                    :, 0
+                ]
+        return sums

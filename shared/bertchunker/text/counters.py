@@ -1,109 +1,46 @@
-"""Every kind of `tokenizer=` as one thing that counts the size of texts."""
+"""Every kind of `tokenizer=` as a counter."""
 
+import json
 import operator
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sized
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from bertchunker.support.arrays import Bools, Ints, locate, running_total
+from bertchunker.support.arrays import Ints
 from bertchunker.support.downloads import downloads_only
 from bertchunker.support.extras import require
-from bertchunker.support.fingerprints import fingerprint_of, short_hash
-from bertchunker.support.workers import in_slices
-from bertchunker.text.characters import encodable
-from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
+from bertchunker.support.fingerprints import fingerprint_of
+from bertchunker.text.counting import BuiltInCounter, Counter, WordCounter
 
 # A name, a path, a tokenizers, transformers or tiktoken object, or a callable.
 TokenizerLike: TypeAlias = Any
 
+
 _TIKTOKEN_NAMES = {"cl100k_base", "o200k_base", "o200k_harmony", "p50k_base", "r50k_base"}
-_SPACES_PER_TOKEN = 32
-_TEXTS_PER_CALL = 512
-_PROBES = [
-    "",
-    "a",
-    "Tokenisers differ: 1,024 naïve CamelCase_words!\n\n  Привет, 世界 🧪",
-    "ab " * 99,
-]
+_LOCAL_NORMALISERS = {"BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "Precompiled"}
+_SPACE_RUN = {"Regex": " {2,}"}
+_SPACE_SPLITTERS = {"BertPreTokenizer", "ByteLevel", "Metaspace", "Whitespace", "WhitespaceSplit"}
+_LONGEST_RUN = 32_768
 
 
-class Counter(ABC):
-    """Counts sizes. `name`, if there is one, gives the same counter through `as_counter`."""
-
-    name: str | None = None
-
-    def count(self, texts: Sequence[str]) -> Ints:
-        """Return the size of each text, special tokens included."""
-        sizes: list[int] = []
-        for batch in in_slices(texts, _TEXTS_PER_CALL):
-            sizes += self._count(list(map(encodable, batch)))
-        return np.array(sizes, np.int64)
-
-    @abstractmethod
-    def _count(self, texts: list[str]) -> list[int]: ...
-
-    def _identity(self) -> str:
-        return self.name or ""
-
-    @property
-    def fingerprint(self) -> str:
-        """A hash that tells counters apart and is the same in every process."""
-        return short_hash(f"{self._identity()}{self.count(_PROBES).tolist()}")
-
-    @cached_property
-    def special_tokens(self) -> int:
-        """The size of an empty text."""
-        return int(self.count([""])[0])
-
-
-class PieceTotals:
-    """Sizes of any runs of pieces, by the built-in counter, without tokenising again."""
-
-    def __init__(self, pieces: Pieces) -> None:
-        self._pieces = pieces
-        costs = np.zeros_like(pieces.costs)
-        np.subtract(pieces.starts[1:], pieces.ends[:-1], out=costs[1:])
-        costs //= _SPACES_PER_TOKEN
-        costs += pieces.costs
-        self._totals = np.cumsum(costs, dtype=costs.dtype, out=costs)
-
-    def measure(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
-        """Return the size of the pieces within each span, and whether they fill the span."""
-        pieces = self._pieces
-        firsts, lasts = locate(pieces.starts, starts), locate(pieces.ends, ends + 1) - 1
-        sizes = np.full(len(starts), len(["[CLS]", "[SEP]"]))
-        filled = firsts <= lasts
-        firsts, lasts = firsts[filled], lasts[filled]
-        sizes[filled] += self._totals[lasts] - self._totals[firsts] + pieces.costs[firsts]
-        filled[filled] = (pieces.starts[firsts] == starts[filled]) & (
-            pieces.ends[lasts] == ends[filled]
-        )
-        return sizes, filled
-
-
-class BuiltInCounter(Counter):
-    """Uncased BERT WordPiece, with unknown runs and long white space charged by length."""
-
-    def _count(self, texts: list[str]) -> list[int]:
-        edges = running_total(np.array([len(text) + 1 for text in texts]))
-        totals = PieceTotals(built_in_wordpiece().read("\n".join(texts)))
-        sizes: list[int] = totals.measure(edges[:-1], edges[1:] - 1)[0].tolist()
-        return sizes
-
-
-class _TokenizersCounter(Counter):
+class _TokenizersCounter(WordCounter):
     def __init__(self, tokenizer: Tokenizer, name: str | None) -> None:
         self.name = name
         self._tokenizer = plain_copy(tokenizer)
+        self.splits_at_spaces = _splits_at_spaces(self._tokenizer)
 
     def _count(self, texts: list[str]) -> list[int]:
         return list(map(len, self._tokenizer.encode_batch_fast(texts)))
+
+    def _ids(self, text: str) -> Ints:
+        [encoding] = self._tokenizer.encode_batch_fast([text], add_special_tokens=False)
+        return np.array(encoding.ids, np.int64)
 
     def _identity(self) -> str:
         return str(self._tokenizer.to_str())
@@ -111,6 +48,46 @@ class _TokenizersCounter(Counter):
     @cached_property
     def fingerprint(self) -> str:
         return super().fingerprint  # This one cannot change, and is slow to describe.
+
+
+def _splits_at_spaces(tokenizer: Tokenizer) -> bool:
+    """Tell by its steps: all must be known to look no further than a word and its space."""
+
+    def steps(part: Any) -> list[dict[str, Any]]:
+        step = json.loads(part.__getstate__()) if part else {"normalizers": []}
+        return list(step.get("normalizers", step.get("pretokenizers", [step])))
+
+    normalisers, splitters = steps(tokenizer.normalizer), steps(tokenizer.pre_tokenizer)
+    added = tokenizer.get_added_tokens_decoder().values()
+    return (
+        all(n["type"] in _LOCAL_NORMALISERS or n.get("pattern") == _SPACE_RUN for n in normalisers)
+        and bool(splitters)
+        and all(s["type"] in _SPACE_SPLITTERS for s in splitters)
+        and all(s.get("split", True) and s.get("use_regex", True) for s in splitters)
+        and all(s.get("prepend_scheme", "always") == "always" for s in splitters)
+        and all(token.special for token in added)
+    )
+
+
+class _TiktokenCounter(WordCounter):
+    def __init__(self, encoding: Any) -> None:
+        self.name = f"tiktoken:{encoding.name}"
+        self._encode = encoding.encode_ordinary
+        self.splits_at_spaces = encoding.name in _TIKTOKEN_NAMES
+
+    def _count(self, texts: list[str]) -> list[int]:
+        return [
+            len(self._encode(t)) if len(t) < _LONGEST_RUN else self._count_long(t) for t in texts
+        ]
+
+    def _count_long(self, text: str) -> int:
+        """Count in parts, since tiktoken overflows its stack on a very long run of white space."""
+        places = range(_LONGEST_RUN, len(text), _LONGEST_RUN)
+        cuts = [at for at in places if text[at - _LONGEST_RUN : at].isspace()]
+        return sum(len(self._encode(text[a:b])) for a, b in pairwise([0, *cuts, len(text)]))
+
+    def _ids(self, text: str) -> Ints:
+        return np.array(self._encode(text), np.int64)
 
 
 class _CallableCounter(Counter):
@@ -159,7 +136,7 @@ def as_counter(tokenizer: TokenizerLike) -> Counter:
     if hasattr(tokenizer, "backend_tokenizer"):
         return _TokenizersCounter(tokenizer.backend_tokenizer, tokenizer.name_or_path or None)
     if hasattr(tokenizer, "encode_ordinary"):
-        return _CallableCounter(tokenizer.encode_ordinary, f"tiktoken:{tokenizer.name}")
+        return _TiktokenCounter(tokenizer)
     if hasattr(tokenizer, "convert_tokens_to_ids"):  # a transformers tokenizer in pure Python
         return _CallableCounter(tokenizer.encode)
     if callable(tokenizer):

@@ -1,0 +1,112 @@
+"""What a counter is, and the built-in one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from bertchunker.support.arrays import Bools, Ints, locate, running_total
+from bertchunker.support.fingerprints import short_hash
+from bertchunker.support.workers import in_slices
+from bertchunker.text.characters import encodable
+from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
+
+_SPACES_PER_TOKEN = 32
+_DIVIDER = " ~"
+_TEXTS_PER_CALL = 512
+_PROBES = [
+    "",
+    "a",
+    "Tokenisers differ: 1,024 naïve CamelCase_words!\n\n  Привет, 世界 🧪",
+    "ab " * 99,
+]
+
+
+class Counter(ABC):
+    """Counts sizes. `name`, if there is one, gives the same counter through `as_counter`."""
+
+    name: str | None = None
+
+    def count(self, texts: Sequence[str]) -> Ints:
+        """Return the size of each text, special tokens included."""
+        sizes: list[int] = []
+        for batch in in_slices(texts, _TEXTS_PER_CALL):
+            sizes += self._count(list(map(encodable, batch)))
+        return np.array(sizes, np.int64)
+
+    @abstractmethod
+    def _count(self, texts: list[str]) -> list[int]: ...
+
+    def _identity(self) -> str:
+        return self.name or ""
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash that tells counters apart and is the same in every process."""
+        return short_hash(f"{self._identity()}{self.count(_PROBES).tolist()}")
+
+    @cached_property
+    def special_tokens(self) -> int:
+        """The size of an empty text."""
+        return int(self.count([""])[0])
+
+
+class WordCounter(Counter):
+    """A tokenizer whose ids can be had, so that many words can be counted in one call."""
+
+    splits_at_spaces: bool
+    """Whether it is sure never to join two words across a single space."""
+
+    def count_words(self, words: Sequence[str]) -> Ints:
+        """Return what each word adds to a text. A word starts with its space, or is empty."""
+        divider = self._ids(_DIVIDER)
+        plain = [word for word in words if _DIVIDER[-1] not in word]
+        ids = self._ids(encodable(_DIVIDER.join([*plain, ""])))
+        ends = np.flatnonzero(np.isin(ids, divider[-1:]))
+        sizes = {}
+        if len(ends) == len(plain):  # Else something else has the divider's token too.
+            sizes = dict(
+                zip(plain, (np.diff(ends, prepend=-1) - len(divider)).tolist(), strict=True)
+            )
+        sizes |= {word: len(self._ids(encodable(word))) for word in words if word not in sizes}
+        return np.fromiter(map(sizes.__getitem__, words), np.int64, len(words))
+
+    @abstractmethod
+    def _ids(self, text: str) -> Ints:
+        """Return a text's tokens, without special ones."""
+
+
+class PieceTotals:
+    """Sizes of any runs of pieces, by the built-in counter, without tokenising again."""
+
+    def __init__(self, pieces: Pieces) -> None:
+        self._pieces = pieces
+        costs = np.zeros_like(pieces.costs)
+        np.subtract(pieces.starts[1:], pieces.ends[:-1], out=costs[1:])
+        costs //= _SPACES_PER_TOKEN
+        costs += pieces.costs
+        self._totals = np.cumsum(costs, dtype=costs.dtype, out=costs)
+
+    def measure(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
+        """Return the size of the pieces within each span, and whether they fill the span."""
+        pieces = self._pieces
+        firsts, lasts = locate(pieces.starts, starts), locate(pieces.ends, ends + 1) - 1
+        sizes = np.full(len(starts), len(["[CLS]", "[SEP]"]))
+        filled = firsts <= lasts
+        firsts, lasts = firsts[filled], lasts[filled]
+        sizes[filled] += self._totals[lasts] - self._totals[firsts] + pieces.costs[firsts]
+        filled[filled] = (pieces.starts[firsts] == starts[filled]) & (
+            pieces.ends[lasts] == ends[filled]
+        )
+        return sizes, filled
+
+
+class BuiltInCounter(Counter):
+    """Uncased BERT WordPiece, with unknown runs and long white space charged by length."""
+
+    def _count(self, texts: list[str]) -> list[int]:
+        edges = running_total(np.array([len(text) + 1 for text in texts]))
+        totals = PieceTotals(built_in_wordpiece().read("\n".join(texts)))
+        sizes: list[int] = totals.measure(edges[:-1], edges[1:] - 1)[0].tolist()
+        return sizes
