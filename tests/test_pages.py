@@ -40,6 +40,7 @@ def test_running_lines_go_and_sentences_cross_pages(layout):
     "layout",
     [
         "Chapter {n}\n{body}",
+        "Invoice 100{n}\n{body}",
         "This is what happened on day {n}.\n{body}",
         "{body}\nTotal 1{n}4 {n}{n}.5",
         "| Part | Price |\n| --- | --- |\n{body}",

@@ -8,7 +8,7 @@ from typing import Any
 from bertchunker.reading.source import Source
 from bertchunker.reading.writing import fenced, true_title
 
-_PAYLOAD = re.compile(r"(?<=;base64,)[\w+/=]+|(?<![\w+/])[A-Za-z0-9+/]{200,}=*")
+_PAYLOAD = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]*|(?<![\w+/])[A-Za-z0-9+/]{200,}=*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _OBJECT = re.compile(r"\[?<.*>\]?", re.DOTALL)  # "<Figure size 640x480>"
 

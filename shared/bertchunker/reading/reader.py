@@ -37,7 +37,8 @@ _FROM_TEXT: dict[str, Callable[[str], Source]] = {
 _FROM_BYTES = frozenset({".pdf", *office.FORMATS})
 CONVERTED_FORMATS = _FROM_BYTES | _FROM_TEXT.keys()
 
-_TEXT_PICTURES = {".svg": "image/svg+xml", ".eps": "image/eps"}
+# These can pass for text.
+_NO_DOCUMENTS = {".svg": "image/svg+xml", ".eps": "image/eps", ".tar": "application/x-tar"}
 _HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
 _OPENING = 4096
 _LATEST_TITLE = 80  # characters into the text
@@ -115,6 +116,8 @@ def named_errors(name: str) -> Iterator[None]:
 
 
 def _contents(stream: IO[bytes], suffix: str) -> bytes:
+    if suffix in _NO_DOCUMENTS:
+        raise NoDocumentError(_NO_DOCUMENTS[suffix])
     limit = MAX_FILE_BYTES if suffix in _FROM_BYTES else MAX_TEXT_LENGTH
     size = os.fstat(stream.fileno()).st_size if isinstance(stream, io.BufferedReader) else 0
     if size > limit and suffix not in TEXT_FORMATS | CONVERTED_FORMATS:
@@ -125,8 +128,6 @@ def _contents(stream: IO[bytes], suffix: str) -> bytes:
 
 
 def _convert(data: bytes, suffix: str, encoding: str | None, raw: bool) -> Source:
-    if suffix in _TEXT_PICTURES:
-        raise NoDocumentError(_TEXT_PICTURES[suffix])
     if not raw and (suffix == ".pdf" or data.startswith(b"%PDF-")):
         require("files", "pypdfium2")
         from bertchunker.reading.pdf.assembly import read_pdf

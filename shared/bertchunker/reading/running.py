@@ -113,12 +113,19 @@ def _signs(line: Edge, page: int) -> Iterator[_Sign]:
             yield _Sign(shift, 1, True)
         elif _BARE_NUMBER.fullmatch(rest):
             yield _Sign(shift, 1 if shift == 1 and line.is_set_off else 2, True)
-        elif line.is_set_off or not ends_sentence(text):
+        elif _may_be_running(rest, line):
             yield _Sign((rest, shift), least, True)
             if rest.endswith(" \0") and rest[0].isalpha():
                 yield _Sign(shift, least)  # The title before the number may change.
             if "\0" in (rest[0], rest[-1]) and sum(map(str.isalpha, rest)) >= _LONG_TITLE:
                 yield _Sign((rest.strip("\0"),), least)  # An excerpt skips pages.
+
+
+def _may_be_running(rest: str, line: Edge) -> bool:
+    """Tell a title with a page number from a sentence or a heading that has the same number."""
+    if line.is_set_off:
+        return rest[0] == "\0" or not ends_sentence(line.text)
+    return not (ends_sentence(line.text) or re.match(r"\w+ \0(?:$|[:.] )", rest))
 
 
 def _repeated(side: Sequence[list[Edge]], uses: Counter[str]) -> list[dict[int, bool]]:

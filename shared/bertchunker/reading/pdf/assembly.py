@@ -58,14 +58,13 @@ def _edge(lines: list[tuple[int, Line]], body: Body) -> list[Edge]:
     least = _MARGIN_GAP * min(body.leading, 1.3) * body.size
     gaps = [abs(a.y - b.y) > least for (_, a), (_, b) in pairwise(lines)]
     set_off = gaps.index(True) + 1 if any(gaps) else int(len(lines) == 1)
-    return [
-        Edge(number, line.text, line.y, depth < set_off, _is_titular(line, body))
-        for depth, (number, line) in enumerate(lines)
-    ]
-
-
-def _is_titular(line: Line, body: Body) -> bool:
-    return line.size > LARGE * body.size and any(map(str.isalpha, line.text))
+    edges = []
+    for depth, (number, line) in enumerate(lines):
+        is_set_off = depth < set_off
+        is_large = line.size > LARGE * body.size or (body.stands_out(line) and not is_set_off)
+        has_words = any(map(str.isalpha, line.text))
+        edges.append(Edge(number, line.text, line.y, is_set_off, is_large and has_words))
+    return edges
 
 
 def _by_outline(lines: list[Line], outline: list[Entry], body: Body) -> Iterator[Part]:

@@ -130,7 +130,7 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
         return "wrap" if is_like and runs_on(above.text, line.text, is_full) else "paragraph"
     is_finished = ends_sentence(above.text)
     goes_on = line.text[0].islower() and not is_finished and not ITEM.match(line.text)
-    if drop > body.leading * (1.6 if goes_on and is_full else _PARAGRAPH_GAP):
+    if drop > body.leading * (1.6 if goes_on and is_full and not is_code else _PARAGRAPH_GAP):
         return "paragraph"
     if is_code and above.is_monospaced == line.is_monospaced:
         return "line"
