@@ -1,4 +1,4 @@
-"""Synthetic questions on the corpus's dev split, the only data that settings are chosen on.
+"""Synthetic questions on the corpus's dev split, on which the priors were chosen.
 
 The evidence is one to three sentences of a paragraph. Its question is a few words drawn from the
 evidence, from its paragraph, from the heading and title above it, and as noise from elsewhere.

@@ -1,6 +1,5 @@
-"""Budget recall beside the rule-based splitters, each at the same mean chunk size as ours."""
+"""Budget recall beside the rule-based splitters, at the same limit and at the same mean size."""
 
-import re
 from dataclasses import replace
 from functools import cache, partial
 
@@ -11,83 +10,74 @@ from bertchunker import Chunker, ZeroScorer
 from bertchunker.evaluation import (
     BM25,
     Embedder,
-    QuestionSet,
     WithContext,
+    evaluate_retrieval,
     paired_difference,
     plot_sweep,
     read_articles,
     sweep,
 )
 from bertchunker.reading.rendering import MARKDOWN
-from bertchunker.scoring.loading import load_scorer
 from cloze import cloze_questions
 from minilm import MiniLM
 from timing import parser_for, retrieval_set, show
 
+LIMIT = 256
 OURS = "bertchunker"
+SETS = "doc2dial", "selqa", "chroma", "covidqa"
 PEERS = peers.PEERS | {"chonkie": peers.chonkie_spans}
+SEMCHUNK = {"semchunk": PEERS["semchunk"]}
 
 
-class Remembering:
-    """Scores each text once, however many limits are tried."""
-
-    def __init__(self, model):
-        self.scorer, self.scores = load_scorer(model), {}
-
-    def score(self, documents):
-        for document in documents:
-            if document.text not in self.scores:
-                [self.scores[document.text]] = self.scorer.score([document])
-        return [self.scores[document.text] for document in documents]
-
-
-def flatten(data):
-    """Put each text on one line with single spaces, and move its evidence along."""
-    texts, offsets = [], []
-    for text in data.texts:
-        kept = np.ones(len(text) + 1, int)
-        for gap in re.finditer(r"\s{2,}", text):
-            kept[gap.start() + 1 : gap.end()] = 0
-        offsets.append(kept.cumsum() - kept)
-        texts.append(re.sub(r"\s+", " ", text))
-    questions = [
-        question._replace(evidence=offsets[question.document][np.array(question.evidence)].tolist())
-        for question in data.questions
-    ]
-    return QuestionSet(texts, questions, data.within_document)
+def table(title, scores):
+    """Show scores by splitter, set and retriever, and each splitter's gain on the first."""
+    recalls = {
+        splitter: {name: np.mean([s.budget_recall for s in own], 0) for name, own in sets.items()}
+        for splitter, sets in scores.items()
+    }
+    first = next(iter(recalls.values()))
+    rows = []
+    for splitter, sets in scores.items():
+        row = {"splitter": splitter}
+        for name, own in sets.items():
+            row[name] = " / ".join(f"{100 * s.budget_recall.mean():.1f}" for s in own)
+        own = recalls[splitter]
+        gains, errors = 100 * np.array([paired_difference(own[n], first[n]) for n in sets]).T
+        row["mean"] = f"{100 * np.mean([recall.mean() for recall in own.values()]):.2f}"
+        row["gain"] = f"{gains.mean():+.2f} ± {np.linalg.norm(errors) / len(sets):.1f}"
+        row["mean size"] = f"{np.mean([own[0].mean_size for own in sets.values()]):.0f}"
+        rows.append(row)
+    show(title, rows)
 
 
-def compare(title, sets, rivals, sizes, retrievers):
-    """Show each splitter's means over the sets, sizes and retrievers, and our lead."""
+def at_same_limit(title, sets, rivals, retrievers):
+    def scores(factory, data):
+        return [evaluate_retrieval(data, factory(LIMIT), each) for each in retrievers.values()]
+
+    table(
+        f"{title}, at a limit of {LIMIT} ({' / '.join(retrievers)})",
+        {
+            splitter: {name: scores(factory, data) for name, data in sets.items()}
+            for splitter, factory in {OURS: Chunker, **rivals}.items()
+        },
+    )
+
+
+def at_same_size(title, sets, rivals, retrievers, sizes=(LIMIT,)):
     splitters = {OURS: Chunker, **rivals}
     trials = {name: sweep(data, splitters, sizes, retrievers) for name, data in sets.items()}
-
-    def recall(name, splitter, retriever=None):
-        chosen = (
-            t for t in trials[name] if t.splitter == splitter and retriever in (None, t.retriever)
+    for size in sizes:
+        table(
+            f"{title}, at the mean size that we have at {size} ({' / '.join(retrievers)})",
+            {
+                splitter: {
+                    name: [t.scores for t in own if (t.splitter, t.size) == (splitter, size)]
+                    for name, own in trials.items()
+                }
+                for splitter in splitters
+            },
         )
-        return np.mean([trial.scores.budget_recall for trial in chosen], axis=0)
-
-    def mean_sizes(splitter):
-        return np.array(
-            [t.scores.mean_size for n in sets for t in trials[n] if t.splitter == splitter]
-        )
-
-    rows = []
-    for splitter in splitters:
-        row = {"splitter": splitter}
-        for name in sets:
-            row |= {
-                f"{name} {r}": f"{100 * recall(name, splitter, r).mean():.1f}" for r in retrievers
-            }
-        leads = [paired_difference(recall(name, OURS), recall(name, splitter)) for name in sets]
-        gains, errors = 100 * np.array(leads).T
-        row["mean"] = f"{100 * np.mean([recall(name, splitter).mean() for name in sets]):.1f}"
-        row["our lead"] = f"{gains.mean():.1f} ± {np.linalg.norm(errors) / len(sets):.1f}"
-        row["size off by"] = f"{abs(mean_sizes(splitter) / mean_sizes(OURS) - 1).max():.1%}"
-        rows.append(row)
-    show(f"{title} (limits {sizes}, our mean size {mean_sizes(OURS).mean():.0f})", rows)
-    return list(trials.values())
+    return trials.values()
 
 
 def averaged(twins):
@@ -99,47 +89,44 @@ def averaged(twins):
 
 def main(options):
     load = cache(partial(retrieval_set, options.data))
-    both = {name: load(name) for name in ("chroma", "covidqa")}
-    retrievers = {"BM25": BM25()}
-    if not options.bm25_only:
-        retrievers["MiniLM"] = Embedder(MiniLM())
-    rivals = {"no model": partial(Chunker, model=ZeroScorer()), **PEERS}
-    if "main" in options.parts:
-        trials = compare("As written", both, rivals, options.sizes, retrievers)
+    sets = {name: load(name) for name in options.sets}
+    retrievers = {"BM25": BM25()} | ({} if options.bm25_only else {"MiniLM": Embedder(MiniLM())})
+    if "semchunk" in options.parts:
+        at_same_limit("semchunk", sets, SEMCHUNK, retrievers)
+        trials = at_same_size("semchunk", sets, SEMCHUNK, retrievers, options.sizes)
         if options.plot:
             plot_sweep(list(map(averaged, zip(*trials, strict=True))), options.plot)
-    if "qmsum" in options.parts:
-        compare("Meetings", {"qmsum": load("qmsum")}, PEERS, [200], retrievers)
-    if "flat" in options.parts:
-        flat = {name: flatten(data) for name, data in both.items()}
-        compare("On one line", flat, PEERS, [256], retrievers)
-    if "greedy" in options.parts:
-        ablations = {"greedy": partial(Chunker, selection="greedy", model=Remembering(None))}
-        if options.token_model:
-            scorer = Remembering(options.token_model)
-            ablations["token model, greedy"] = partial(Chunker, selection="greedy", model=scorer)
-        compare("Selection", both, ablations, [256], retrievers)
     if "context" in options.parts:
-        # The same chunks as at a limit of 200, with room for context on top.
-        context = {"with context": lambda limit: WithContext(Chunker(limit + 24))}
-        compare("Context", {**both, "qmsum": load("qmsum")}, context, [200], retrievers)
-    if "structured" in options.parts:
-        dev = [
-            a for a in read_articles(options.data / "corpus") if (a.split, a.lang) == ("dev", "en")
-        ]
-        sets = {
+        context = {"with context": lambda limit: WithContext(Chunker(limit))}
+        at_same_limit("Context", sets, context, retrievers)
+        at_same_size("Context", sets, context, retrievers)
+    if "peers" in options.parts:
+        at_same_limit("All peers", sets, PEERS, retrievers)
+    if "parts" in options.parts:
+        without = {
+            "sections=False": partial(Chunker, sections=False),
+            "no model": partial(Chunker, model=ZeroScorer()),
+        }
+        at_same_limit("What each part gives", sets, without, retrievers)
+    if "qmsum" in options.parts:
+        for compare in at_same_limit, at_same_size:
+            compare("Meetings", {"qmsum": load("qmsum")}, SEMCHUNK, retrievers)
+    if "synthetic" in options.parts:
+        articles = read_articles(options.data / "corpus")
+        dev = [a for a in articles if (a.split, a.lang) == ("dev", "en")]
+        genres = {
             genre: cloze_questions([a for a in dev if a.genre == genre], MARKDOWN)
             for genre in ("legal", "encyclopedia")
         }
-        compare("Markdown with synthetic questions", sets, rivals, [256], {"BM25": BM25()})
+        at_same_size("Synthetic questions", genres, SEMCHUNK, {"BM25": BM25()})
 
 
 if __name__ == "__main__":
-    parts = ["main", "qmsum", "flat", "greedy", "context", "structured"]
+    parts = ["semchunk", "context", "peers", "parts", "qmsum", "synthetic"]
     parser = parser_for(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--sizes", nargs="+", type=int, default=[200, 256, 400])
-    parser.add_argument("--token-model", help="a classifier to run as the published ones are")
+    parser.add_argument("--sets", nargs="+", default=SETS, help="the _dev sets, to choose settings")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[LIMIT], help="beside semchunk")
     parser.add_argument("--bm25-only", action="store_true")
     parser.add_argument("--plot")
     main(parser.parse_args())

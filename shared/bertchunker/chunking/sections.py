@@ -11,7 +11,7 @@ from bertchunker.text.kinds import Kind
 
 CONFIDENCE = 0.3  # About one sentence in eleven starts a section.
 STUB_LENGTH = 28  # tokens, whatever the counter; a shorter section joins a neighbour
-_MOST_TOKENS_PER_WORD = 3  # WordPiece spells some scripts letter by letter.
+_MOST_TOKENS_PER_WORD = 2.5  # WordPiece spells some scripts letter by letter.
 
 
 def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules) -> Bools:
@@ -25,7 +25,8 @@ def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules
     levels[places[is_free]] = own_levels[is_free]
 
     edges = np.flatnonzero((levels > 0) | row.after_wall)
-    lengths = np.diff(_tokens_before(document, np.append(row.starts[edges], len(document.text))))
+    words, tokens = map(np.diff, _lengths_before(document, row.starts[edges]))
+    lengths = np.minimum(tokens, _MOST_TOKENS_PER_WORD * words).astype(np.int64)
     sizes = row.sizes_between(edges)
     columns = [each.tolist() for each in (row.after_wall[edges], levels[edges], lengths, sizes)]
     starts = row.after_wall.copy()
@@ -75,8 +76,8 @@ def topic_starts(
     is_likely = is_large & ~starts & (chances > CONFIDENCE) & (chances > np.roll(chances, 1))
     is_likely &= (document.depths[words] == 0) & (document.kinds[words] != Kind.UNDER_HEADING)
     likely = np.flatnonzero(is_likely)
-    offsets = np.concatenate((row.starts[likely], row.starts[starts], [len(document.text)]))
-    places, edges = np.split(_tokens_before(document, offsets), [len(likely)])
+    _, tokens = _lengths_before(document, np.append(row.starts[likely], row.starts[starts]))
+    places, edges = np.split(tokens, [len(likely)])
     after = locate(edges, places).clip(1, len(edges) - 1)
     is_apart = np.minimum(places - edges[after - 1], edges[after] - places) >= STUB_LENGTH
 
@@ -92,7 +93,7 @@ def topic_starts(
     return starts
 
 
-def _tokens_before(document: Document, offsets: Ints) -> Ints:
-    pieces = document.pieces
-    totals = running_total(np.minimum(pieces.costs, _MOST_TOKENS_PER_WORD), np.int32)
-    return totals[locate(pieces.starts, offsets)]
+def _lengths_before(document: Document, offsets: Ints) -> tuple[Ints, Ints]:
+    """Return the words and marks, and the tokens, before each offset and before the end."""
+    words = locate(document.pieces.starts, np.append(offsets, len(document.text)))
+    return words, running_total(document.pieces.costs, np.int32)[words]
