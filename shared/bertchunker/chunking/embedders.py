@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from bertchunker.chunking.cutting import UNLIMITED
+from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.networks.sentence_encoder import (
     find_file,
     full_name,

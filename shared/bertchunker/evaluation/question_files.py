@@ -48,7 +48,7 @@ def _convert(record: Mapping[str, Any]) -> QuestionRow:
         raise ValueError("its question, its quotations and its document must be strings")
     if not all(map(str.strip, [question, *quotations])):
         raise ValueError("it needs both a question and evidence")
-    return QuestionRow(question.strip(), quotations, document.strip())
+    return QuestionRow(" ".join(question.split()), quotations, document.strip())
 
 
 def _csv_rows(text: str, name: str) -> Iterator[tuple[int, QuestionRow | ValueError]]:
