@@ -251,10 +251,7 @@ def test_a_long_field_is_not_held_for_each_chunk(tmp_path, handbook):
     file = tmp_path / "a.jsonl"
     file.write_text(jsonl({"text": handbook * 10, "html": "x" * 10**6}))
     tracemalloc.start()
-    assert (
-        main(["split", str(file), "--chunk-size", "32", "--model", "built-in", "-o", os.devnull])
-        == 0
-    )
+    assert main(["split", str(file), "--chunk-size", "32", "-o", os.devnull]) == 0
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(Chunker(32).split(handbook * 10)) * 10**6 / 4

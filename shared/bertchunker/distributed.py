@@ -1,6 +1,7 @@
 """Chunking a Ray dataset. Ray schedules the work, and repeats that of an actor that dies."""
 
 import logging
+import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -20,7 +21,6 @@ from bertchunker.records import Chunk, Tags
 from bertchunker.scoring.loading import needs_torch
 from bertchunker.support.checks import check_count
 from bertchunker.support.extras import require
-from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import batched
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 
@@ -154,9 +154,7 @@ class _Splitter:
     def _survive(self, table: Any) -> list[list[_Row] | Failure]:
         """Split the rows. If they have killed an actor before, take them one at a time."""
         actor = ray.get_runtime_context().get_actor_id()  # It outlives a restart.
-        work = short_hash(
-            table[self.text_field].to_string(window=len(table), element_size_limit=1000)
-        )
+        work = str([zlib.crc32(batch.serialize()) for batch in table.to_batches()])
         deaths = ray.get(self.ledger.begin.remote(actor, work))
         results: list[list[_Row] | Failure] | None = None
         if deaths < (_MOST_DEATHS if len(table) == 1 else 1):

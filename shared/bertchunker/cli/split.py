@@ -21,6 +21,7 @@ from bertchunker.cli.options import (
 )
 from bertchunker.integration.rows import chunk_rows
 from bertchunker.reading.source import Source
+from bertchunker.scoring.loading import needs_torch
 from bertchunker.support.workers import available_cores
 from bertchunker.tagging.tagger import TagsChunks
 
@@ -59,7 +60,7 @@ def _run(options: argparse.Namespace) -> int:
         return split_on_ray(options, chunker, tagger)
     from bertchunker.cli.streaming import run_over_inputs
 
-    in_pool = options.model is None and is_light(tagger)
+    in_pool = not needs_torch(options.model) and is_light(tagger)
     cores = options.threads or available_cores()
     return run_over_inputs(options, partial(_split, chunker, tagger), cores, in_pool)
 

@@ -9,11 +9,18 @@ from bertchunker.support.extras import require
 # What a site puts around each of its pages.
 _SURROUNDINGS = [
     *(f'[role="{role}"]' for role in ("navigation", "search", "contentinfo")),
-    *("body > footer", "#footer", "button", "select", "svg", "noscript"),
+    *("body > footer", "#footer", "select", "svg", "iframe"),
     *(".navheader", ".navfooter", ".headerlink", ".hash-link", ".sr-only", ".visually-hidden"),
-    *(".mw-editsection", ".mw-jump-link", ".mw-portlet", ".mw-hidden-catlinks", ".printfooter"),
+    *(
+        ".mw-editsection",
+        ".mw-jump-link",
+        ".mw-portlet",
+        ".mw-hidden-catlinks",
+        ".printfooter",
+        "sup.reference",
+    ),
 ]
-_FRONT_MATTER = re.compile(r"\A---\n(?:[\w:.-]+: .*\n)+---\n")
+_FRONT_MATTER = re.compile(r"\A---\n(?:.+\n)+?---\n")  # It holds the page's meta tags.
 
 
 def read_html(text: str) -> Source:
@@ -30,6 +37,7 @@ def read_html(text: str) -> Source:
         inline_data_media="alt_text_only",
         hidden_content="reachable",
         compact_tables=True,
+        sup_symbol="^",  # Else 10³ would become 103.
         highlight_style="none",
     )
     try:

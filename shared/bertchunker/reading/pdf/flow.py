@@ -142,7 +142,8 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
     if not is_like or (is_prominent[0] != is_prominent[1] and (is_finished or not is_full)):
         return "paragraph"
     if all(is_prominent) and (is_full or not is_finished or size > LARGE * body.size):
-        is_next = SECTION_NUMBER.match(line.text) or line.size != above.size or above.cells
+        is_next = SECTION_NUMBER.match(line.text) or abs(line.size - above.size) > size / 25
+        is_next = is_next or len(above.cells) > 2
         return "paragraph" if is_next else "wrap"
     if LEADER.search(above.text) or (above.cells and line.cells):
         return "line"
