@@ -5,22 +5,33 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """A slice of a source text: `text == source[start:end]`."""
+    """A slice of a source text.
+
+    Attributes:
+        text: `source[start:end]`.
+        start: Its offset in the source, in characters.
+        end: The offset after it.
+        size: By the chunker's counter, special tokens included.
+        score: The probability that a new topic starts at the cut before it; 1.0 for the first.
+        headings: The titles of the sections that it starts in, outermost first.
+    """
 
     text: str
     start: int
     end: int
     size: int
-    """By the chunker's counter, special tokens included."""
     score: float
-    """The probability that a new topic starts at the cut before the chunk; 1.0 for the first."""
     headings: tuple[str, ...] = ()
-    """The titles of the sections that the chunk starts in, outermost first."""
 
 
 @dataclass(frozen=True, slots=True)
 class Boundary:
-    """An offset in a text, and the model's probability that a new topic starts there."""
+    """A place that the model scored.
+
+    Attributes:
+        position: The offset of a word in the text.
+        probability: That a new topic starts there.
+    """
 
     position: int
     probability: float
@@ -28,7 +39,12 @@ class Boundary:
 
 @dataclass(frozen=True, slots=True)
 class Keyword:
-    """A phrase, and a score from 0 to 1 that ranks it among those of the same text."""
+    """A phrase that describes a text.
+
+    Attributes:
+        text: The phrase.
+        score: From 0 to 1. It ranks the phrase among those of the same text.
+    """
 
     text: str
     score: float
@@ -36,18 +52,29 @@ class Keyword:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A term as the text first spells it, with a score from 0 to 1."""
+    """A term that a `TermExtractor` found.
+
+    Attributes:
+        text: As the text first spells it.
+        score: From 0 to 1.
+        spans: The start and end of each of its uses.
+        role: Its role, if the labels had roles.
+    """
 
     text: str
     score: float
     spans: tuple[tuple[int, int], ...]
-    """The start and end of each of its uses."""
     role: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Tags:
-    """A chunk's own keywords, and terms from around it that it may not contain."""
+    """What a tagger gives a chunk.
+
+    Attributes:
+        keywords: What the chunk is about, best first.
+        context: Where it stands: the title, the heading path and the header of its table.
+    """
 
     keywords: list[str]
     context: list[str]

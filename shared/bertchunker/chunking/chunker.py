@@ -1,6 +1,5 @@
-"""The chunker: settings, their checks, and the way of a batch of texts."""
+"""The chunker: its settings and their checks."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import partial
@@ -10,14 +9,12 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from bertchunker.chunking.cutting import cut
 from bertchunker.chunking.embedders import EmbedderLike, fit_settings
-from bertchunker.chunking.payloads import blank_payloads
+from bertchunker.chunking.jobs import split_batch
 from bertchunker.chunking.rules import UNLIMITED, Rules
 from bertchunker.records import Boundary, Chunk
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores
-from bertchunker.scoring.sentence import SentenceScorer
 from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import check_count, check_text
 from bertchunker.support.fingerprints import fingerprint_of, short_hash
@@ -25,16 +22,12 @@ from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.text.counters import TokenizerLike, as_counter
 from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
-from bertchunker.text.headings import opening_paths
 
 # Raise it when the same settings give other results, to refresh users' caches.
 ALGORITHM_VERSION = 2
 
 _BATCH_LENGTH = 1 << 16
 _BATCH_TEXTS = 512
-_MOST_CHARACTERS_PER_TOKEN = 6
-
-_Job = tuple[str, Rules]
 
 
 @dataclass(frozen=True)
@@ -44,6 +37,8 @@ class Chunker:
     Args:
         chunk_size: The hard limit, with overlap and special tokens. `None` needs `threshold`.
         chunk_overlap: The most that a chunk repeats from the one before.
+        sections: In a text over the limit, start a chunk at each heading and clear change of
+            topic. If off, sections are packed into few chunks.
         min_size: The least size, kept wherever the limit and the text allow.
         tokenizer: What counts size: the built-in WordPiece, a Hub id, `"tiktoken:cl100k_base"`,
             such a tokenizer itself, or a callable that returns a count (`len`) or a list.
@@ -53,6 +48,11 @@ class Chunker:
         selection: `"optimal"` for the best path, or `"greedy"` for the published rule.
         device: Where a `Checkpoint` runs. By default CUDA or MPS if present, else the CPU.
         threads: How many to use. By default, one per core.
+
+    Raises:
+        TypeError: A setting has the wrong type.
+        ValueError: A setting is out of range, or the tokenizer or model cannot be loaded.
+        ImportError: The tokenizer or model needs an extra that is not installed.
     """
 
     chunk_size: int | None = 256
@@ -98,16 +98,37 @@ class Chunker:
         return cls(**fit_settings(embedder, settings))
 
     def split(self, text: str, reserve: int = 0) -> list[Chunk]:
-        """Cut one text. `reserve` keeps that much of each chunk's limit free, say for metadata."""
+        """Cut one text.
+
+        Args:
+            text: Plain text, Markdown, reStructuredText, LaTeX or source code.
+            reserve: How much of each chunk's limit to keep free, say for metadata.
+
+        Returns:
+            The chunks, in order. A blank text has none.
+
+        Raises:
+            TypeError: `text` is no string.
+            ValueError: It has over 200 million characters, or `reserve` leaves no room.
+        """
         [chunks] = self.split_many([text], reserve)
         return chunks
 
     def split_many(
         self, texts: Iterable[str], reserve: int | Iterable[int] = 0, *, headings: bool = True
     ) -> Iterator[list[Chunk]]:
-        """Cut many texts, lazily and in order. `reserve` is one number, or one for each text.
+        """Cut many texts on all cores. This is faster than calling `split` for each.
 
-        With `headings=False`, chunks have no heading paths, and short texts take half the time.
+        Args:
+            texts: Any iterable of them. It is read as the results are.
+            reserve: As for `split`: one number, or one for each text.
+            headings: If off, chunks have no heading paths, which saves time on short texts.
+
+        Returns:
+            An iterator of each text's chunks, in order.
+
+        Raises:
+            TypeError, ValueError: As `split` does, after the results of the texts before.
         """
         if isinstance(texts, str | bytes):
             raise TypeError("split_many takes an iterable of texts; for one text, call split")
@@ -116,24 +137,53 @@ class Chunker:
         else:
             jobs = zip(texts, repeat(self._rules(reserve)))
         batches = batched(jobs, lambda job: len(check_text(job[0])), _BATCH_LENGTH, _BATCH_TEXTS)
-        split = partial(self._split_batch, with_headings=headings)
+        split = partial(
+            split_batch, counter=self._counter, scorer=self._scorer, with_headings=headings
+        )
         return chain.from_iterable(stream(split, batches, self._threads))
 
     def boundaries(self, text: str) -> list[Boundary]:
-        """Return each place after the first word that the model scores."""
+        """Return the model's probability of a new topic at each place that it scores.
+
+        Args:
+            text: As for `split`.
+
+        Returns:
+            The places after the first word, in order.
+
+        Raises:
+            TypeError, ValueError: As `split` does.
+        """
         check_text(text)
         [boundaries] = stream(self._find_boundaries, [text], self._threads)
         return boundaries
 
     def count(self, texts: Iterable[str]) -> list[int]:
-        """Return the size of each text as the chunker counts it."""
+        """Measure texts as the chunker measures its chunks.
+
+        Args:
+            texts: A list or other iterable of them.
+
+        Returns:
+            The size of each, special tokens included.
+
+        Raises:
+            TypeError: `texts` is one string, or holds something else.
+        """
         if isinstance(texts, str):
             raise TypeError("count takes an iterable of texts, not one text")
         sizes: list[int] = self._counter.count(list(map(check_text, texts))).tolist()
         return sizes
 
     def room_for(self, prefixes: Iterable[str]) -> list[int]:
-        """Return the `reserve` that lets each prefix be put before a chunk."""
+        """Measure what putting some text before a chunk adds to its size.
+
+        Args:
+            prefixes: Such texts, each with the white space that ends it.
+
+        Returns:
+            For each, the `reserve` to pass to `split`.
+        """
         prefixes = list(prefixes)
         distinct = list(set(prefixes) - {""})
         # A letter after it keeps the prefix's last white space from being dropped or merged.
@@ -193,47 +243,3 @@ class Chunker:
         return list(
             map(Boundary, document.starts[scored].tolist(), sigmoid(logits[scored]).tolist())
         )
-
-    def _split_batch(self, jobs: list[_Job], with_headings: bool) -> list[list[Chunk]]:
-        results = self._keep_whole(jobs, with_headings)
-        # Texts with equal rules are read as one document, but other scorers expect one text each.
-        is_shared = isinstance(self._scorer, SentenceScorer)
-        groups = defaultdict(list)
-        for index, (_, rules) in enumerate(jobs):
-            if index not in results:
-                groups[rules, None if is_shared else index].append(index)
-        readings = [
-            self._read([jobs[i][0] for i in group], key[0]) for key, group in groups.items()
-        ]
-        scores = checked_scores(self._scorer, [each for each, _ in readings]) if groups else []
-        for ((rules, _), group), (document, gaps), logits in zip(
-            groups.items(), readings, scores, strict=True
-        ):
-            chunks = cut(document, logits, self._counter, rules, gaps, with_headings)
-            results.update(zip(group, chunks, strict=True))
-        return [results[index] for index in range(len(jobs))]
-
-    def _read(self, texts: list[str], rules: Rules) -> tuple[Document, list[int]]:
-        """Return the texts as a document, and the offsets of what was left out."""
-        blanked = [blank_payloads(text, self._counter, rules.limit) for text in texts]
-        document = Document.of_many([text for text, _ in blanked])
-        bases = zip(document.text_starts.tolist(), blanked, strict=True)
-        return document, [base + gap for base, (_, gaps) in bases for gap in gaps]
-
-    def _keep_whole(self, jobs: list[_Job], with_headings: bool) -> dict[int, list[Chunk]]:
-        """Answer for the texts that are blank or fit: they need no model."""
-        results: dict[int, list[Chunk]] = {}
-        short = {}
-        for index, (text, rules) in enumerate(jobs):
-            if not text or text.isspace():
-                results[index] = []
-            elif rules.threshold is None and len(text) <= _MOST_CHARACTERS_PER_TOKEN * rules.limit:
-                short[index] = text.strip()
-        counted = zip(short, self._counter.count(list(short.values())).tolist(), strict=True)
-        sizes = {index: size for index, size in counted if size <= jobs[index][1].limit}
-        paths = opening_paths([jobs[i][0] for i in sizes]) if with_headings else [()] * len(sizes)
-        for (index, size), path in zip(sizes.items(), paths, strict=True):
-            body = short[index]
-            start = jobs[index][0].find(body[0])
-            results[index] = [Chunk(body, start, start + len(body), size, 1.0, path)]
-        return results

@@ -93,7 +93,7 @@ def _in_large_part(row: Row, starts: Bools, ruler: Ruler) -> Bools:
     firsts = np.flatnonzero(starts)
     sizes = row.sizes_between(firsts)
     is_near = np.abs(sizes - ruler.limit) <= ruler.limit // 8
-    ends = row.ends[np.append(firsts[1:], len(starts)) - 1]
+    ends = row.ends[np.concatenate((firsts[1:], [len(starts)])) - 1]
     sizes[is_near] = ruler.sizes(row.starts[firsts[is_near]], ends[is_near])
     return row.spread(starts, sizes > ruler.limit)
 
@@ -104,9 +104,9 @@ def _select(row: Row, gains: Floats, may_start: Bools, ruler: Ruler, rules: Rule
     choose = selection.greedy if rules.selection == "greedy" else selection.best_path
 
     def edges_among(places: Ints, stop: int, room: int) -> Ints:
-        closes = row.closes[np.append(places[1:], stop) - 1]
-        return np.append(
-            places[choose(row.opens[places], closes, gains[places], room, rules.least)], stop
+        closes = row.closes[np.concatenate((places[1:], [stop])) - 1]
+        return np.concatenate(
+            (places[choose(row.opens[places], closes, gains[places], room, rules.least)], [stop])
         )
 
     if rules.selection == "greedy":
@@ -136,7 +136,7 @@ def _as_chunks(
     """Make the records. `cuts` is where each chunk's new text starts."""
     words, at_word = words_at(document, cuts)
     scores = np.nan_to_num(sigmoid(logits[words])) * at_word
-    edges = np.append(locate(cuts, document.text_starts), len(cuts))
+    edges = np.concatenate((locate(cuts, document.text_starts), [len(cuts)]))
     scores[edges[:-1]] = 1.0
     bases = np.repeat(document.text_starts, np.diff(edges))
     chunks = list(

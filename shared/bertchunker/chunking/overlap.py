@@ -45,6 +45,6 @@ def add_overlap(
 
     # A chunk that a later one holds whole adds nothing.
     later_starts = np.minimum.accumulate(starts[:0:-1])[::-1]
-    kept = np.flatnonzero(np.append(starts[:-1] < later_starts, True))
-    cuts = chunks.starts[np.append(0, kept[:-1] + 1)]
+    kept = np.flatnonzero(np.concatenate((starts[:-1] < later_starts, [True])))
+    cuts = chunks.starts[np.concatenate(([0], kept[:-1] + 1))]
     return Segments(starts, chunks.ends, sizes).where(kept), cuts

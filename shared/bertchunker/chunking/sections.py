@@ -76,7 +76,7 @@ def topic_starts(
     is_likely = is_large & ~starts & (chances > CONFIDENCE) & (chances > np.roll(chances, 1))
     is_likely &= (document.depths[words] == 0) & (document.kinds[words] != Kind.UNDER_HEADING)
     likely = np.flatnonzero(is_likely)
-    _, tokens = _lengths_before(document, np.append(row.starts[likely], row.starts[starts]))
+    _, tokens = _lengths_before(document, np.concatenate((row.starts[likely], row.starts[starts])))
     places, edges = np.split(tokens, [len(likely)])
     after = locate(edges, places).clip(1, len(edges) - 1)
     is_apart = np.minimum(places - edges[after - 1], edges[after] - places) >= STUB_LENGTH
@@ -95,5 +95,5 @@ def topic_starts(
 
 def _lengths_before(document: Document, offsets: Ints) -> tuple[Ints, Ints]:
     """Return the words and marks, and the tokens, before each offset and before the end."""
-    words = locate(document.pieces.starts, np.append(offsets, len(document.text)))
+    words = locate(document.pieces.starts, np.concatenate((offsets, [len(document.text)])))
     return words, running_total(document.pieces.costs, np.int32)[words]

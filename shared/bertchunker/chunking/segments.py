@@ -47,7 +47,9 @@ class Row(NamedTuple):
 
     def sizes_between(self, firsts: Ints) -> Ints:
         """Return the estimated size of each part, given the first segment of each."""
-        sizes: Ints = self.closes[np.append(firsts[1:], len(self.closes)) - 1] - self.opens[firsts]
+        sizes: Ints = (
+            self.closes[np.concatenate((firsts[1:], [len(self.closes)])) - 1] - self.opens[firsts]
+        )
         return sizes
 
     @staticmethod
@@ -94,7 +96,7 @@ def find_segments(
 
 
 def _spans(document: Document, firsts: Ints, stop: int) -> Ints:
-    lasts = np.append(firsts[1:], stop) - 1
+    lasts = np.concatenate((firsts[1:], [stop])) - 1
     return np.array((document.starts[firsts], document.words.ends[lasts]), np.int64)
 
 
@@ -111,7 +113,7 @@ def _divide(document: Document, gains: Floats, start: int, end: int, step: float
         buckets = (document.starts[inner] - start) // max(1, int(step))
         ranked = np.lexsort((gains[inner], buckets))
         inner = inner[ranked[np.diff(buckets, append=-1) != 0]]
-    return _spans(document, np.append(low - 1, inner), high)
+    return _spans(document, np.concatenate(([low - 1], inner)), high)
 
 
 def words_at(document: Document, offsets: Ints) -> tuple[Ints, Bools]:
@@ -127,7 +129,7 @@ def attach_headings(document: Document, segments: Segments, ruler: Ruler, walls:
     pending[locate(segments.starts, walls)] = False
     for _ in range(_DEEPEST_HEADING_RUN):
         # In a run of headings, the one nearest the text goes first.
-        bodies = np.flatnonzero(pending & ~np.append(pending[1:], False))
+        bodies = np.flatnonzero(pending & ~np.concatenate((pending[1:], [False])))
         if not len(bodies):
             break
         pending[bodies] = False

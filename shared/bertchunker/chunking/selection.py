@@ -41,12 +41,12 @@ def best_path(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 
         newest = np.minimum(opens.searchsorted(closes - low, "right"), stops)
         queue: deque[tuple[float, int]] = deque()
         # A memoryview gives plain numbers as a list does, in a quarter of the memory.
-        columns = np.append(0, newest[:-1]), newest, oldest, penalties
+        columns = np.concatenate(([0], newest[:-1])), newest, oldest, penalties
         steps: Iterator[Any] = zip(*(column.data for column in columns), strict=True)
         bands.append((queue, (slope * opens).data, steps))
 
     totals, origins = [0.0], [0]
-    for last, gain in enumerate((np.append(gains[1:] / _STEP, 0.0).round() * _STEP).data):
+    for last, gain in enumerate((np.concatenate((gains[1:] / _STEP, [0.0])).round() * _STEP).data):
         best, origin = -np.inf, -1
         for queue, tilts, steps in bands:
             first_new, after_new, oldest_start, penalty = next(steps)
@@ -77,7 +77,7 @@ def greedy(opens: Ints, closes: Ints, gains: Floats, room: int, least: int = 0) 
     A forced cut is taken as soon as it is in reach. Cuts with `least` on both sides come first.
     """
     count = len(opens)
-    forced = np.append(np.flatnonzero(gains > FORCED / 2), count)
+    forced = np.concatenate((np.flatnonzero(gains > FORCED / 2), [count]))
     latest = int(opens.searchsorted(closes[-1] - least, "right")) - 1
     firsts = [0]
     while True:

@@ -19,7 +19,9 @@ CHAIN_REACH = 32
 MEASURE_COUNT = 26
 LONGEST_SENTENCE = 80  # words; anything longer is read in runs
 _RUN_LENGTH = 12
-_CHAIN_BANDS = np.append(0, np.searchsorted([1, 2, 4, 8, 16, CHAIN_REACH], np.arange(1, 34)))
+_CHAIN_BANDS = np.concatenate(
+    ([0], np.searchsorted([1, 2, 4, 8, 16, CHAIN_REACH], np.arange(1, 34)))
+)
 _BAND_COUNT = 7
 _LEAST_CHAIN_RARITY = 64
 
@@ -54,15 +56,15 @@ class FeatureReader:
         self.first_units = locate(self.units, document.first_words)  # of each text
         self._document = document
         self._pieces = pieces = document.pieces
-        self._word_edges = np.append(self.units, len(document.starts))
-        self._piece_edges = np.append(
-            locate(pieces.ends, document.starts[self.units] + 1), len(pieces.ends)
+        self._word_edges = np.concatenate((self.units, [len(document.starts)]))
+        self._piece_edges = np.concatenate(
+            (locate(pieces.ends, document.starts[self.units] + 1), [len(pieces.ends)])
         )
         self._token_edges = running_total(pieces.token_counts, np.int32)[self._piece_edges]
 
     def ranks(self) -> Ints:
         """Return a number for each unit from its own words alone. Headings are highest."""
-        stems = np.append(self._pieces.stems, np.uint32(0))
+        stems = np.concatenate((self._pieces.stems, [np.uint32(0)]))
         hashes = np.add.reduceat(stems, self._piece_edges, dtype=np.uint32)[:-1].astype(np.int64)
         ranks: Ints = hashes + (1 << 32) * (self._document.kinds[self.units] >= Kind.PLAIN_HEADING)
         return ranks
@@ -79,7 +81,7 @@ class FeatureReader:
         # A piece that is no vocabulary entry also gets a row for its stem. In Russian, say, its
         # tokens are mere letters.
         token_offsets = running_total(counts)
-        ids = np.append(ids, np.uint16(0))
+        ids = np.concatenate((ids, [np.uint16(0)]))
         heads = ids[token_offsets[:-1]]
         is_other = (counts != 1) | (heads == wordpiece.unknown_id)
         others = np.flatnonzero(is_other)
@@ -91,7 +93,7 @@ class FeatureReader:
         places = piece_edges[:-1, None] + np.arange(CUE_COUNT)
         places[:, -1] = piece_edges[1:] - 1
         places[(places >= piece_edges[1:, None]) | (lengths[:, None] == 0)] = -1
-        cues = np.append(heads, np.uint16(0))[places]
+        cues = np.concatenate((heads, [np.uint16(0)]))[places]
 
         texts = locate(self.first_units, np.arange(start, stop) + 1)
         measures = np.empty((stop - start, MEASURE_COUNT), np.float32)

@@ -78,8 +78,8 @@ class SentenceScorer:
     def _pool(self, rows: Ints, offsets: Ints) -> Floats:
         """Return each unit's weighted sum of rows. Units of like length share a matrix product."""
         widths = (-(-np.diff(offsets) // _WIDTH_STEP) * _WIDTH_STEP).clip(1, _MOST_ROWS)
-        weights = np.append(self._weights.take(rows), np.float32(0))
-        rows = np.append(rows.astype(np.intp), 0)
+        weights = np.concatenate((self._weights.take(rows), [np.float32(0)]))
+        rows = np.concatenate((rows.astype(np.intp), [0]))
         sums = np.empty((len(widths), self._table.shape[1]), np.float32)
         for width in np.unique(widths).tolist():
             for units in in_slices(np.flatnonzero(widths == width), _MOST_ROWS // width):

@@ -22,7 +22,7 @@ def opening_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
     paths: dict[int, tuple[str, ...]] = {}
     if likely:
         document = Document.of_many([texts[index] for index in likely])
-        ends = np.append(document.text_starts[1:], len(document.text))
+        ends = np.concatenate((document.text_starts[1:], [len(document.text)]))
         paths = dict(zip(likely, heading_paths(document, document.text_starts, ends), strict=True))
     return [paths.get(index, ()) for index in range(len(texts))]
 

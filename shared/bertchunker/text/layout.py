@@ -75,7 +75,7 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
     inner = inner[_IS_RUNNING_TEXT[kinds[inner]]]
     kinds[inner], depths[inner] = np.minimum(kinds[inner], Kind.WORD), LINK_DEPTH
 
-    starts, ends = lines.starts.data, np.append(0, lines.ends).data
+    starts, ends = lines.starts.data, np.concatenate(([0], lines.ends)).data
     headings = [Heading(starts[a], ends[b], level, title) for a, b, level, title in roles.headings]
     blocks = [Block(kind, starts[a], ends[b]) for kind, a, b in roles.blocks]
     if tables := _outside_code(tables, blocks):

@@ -16,8 +16,8 @@ class Lines:
     """Lines that know their neighbours, of which none lies in another text of the document."""
 
     def __init__(self, text: str, words: Words, text_starts: Ints) -> None:
-        self.firsts = np.append(0, np.flatnonzero(words.line_ends[1:]) + 1)  # words
-        self.lasts = np.append(self.firsts[1:], len(words.starts)) - 1
+        self.firsts = np.concatenate(([0], np.flatnonzero(words.line_ends[1:]) + 1))  # words
+        self.lasts = np.concatenate((self.firsts[1:], [len(words.starts)])) - 1
         self.starts, self.ends = words.starts[self.firsts], words.ends[self.lasts]
         self.opening, self.closing = words.first[self.firsts], words.last[self.lasts]
         self.widths = (self.ends - self.starts) << (self.closing & UNSPACED != 0)
@@ -25,7 +25,7 @@ class Lines:
         self.opens_text: Bools = np.diff(self.owners, prepend=-1) != 0
         self.after_blank: Bools = (words.line_ends[self.firsts] > 1) | self.opens_text
         self.texts = slices(text, self.starts, self.ends)
-        gaps = np.maximum(np.append(0, self.ends[:-1]), self.starts - _LONGEST_INDENT)
+        gaps = np.maximum(np.concatenate(([0], self.ends[:-1])), self.starts - _LONGEST_INDENT)
         self.indents = list(map(_indent, slices(text, gaps, self.starts)))
 
     def of_text(self, first: int, end: int) -> TextLines:
@@ -42,12 +42,12 @@ class Lines:
 
     def previous(self, flags: Bools) -> Bools:
         """Return the flag of the line before each."""
-        shifted: Bools = np.append(False, flags[:-1]) & ~self.opens_text
+        shifted: Bools = np.concatenate(([False], flags[:-1])) & ~self.opens_text
         return shifted
 
     def next(self, flags: Bools) -> Bools:
         """Return the flag of the line after each."""
-        return np.append((flags & ~self.opens_text)[1:], False)
+        return np.concatenate(((flags & ~self.opens_text)[1:], [False]))
 
     def any_between(self, flags: Bools, low: int, high: int) -> Bools:
         """Tell for each line whether a flag is set from `low` to `high` lines after it."""

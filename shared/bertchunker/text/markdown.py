@@ -20,6 +20,7 @@ from bertchunker.text.tables import is_delimiter_row, pipe_cells
 from bertchunker.text.titles import LONGEST_TITLE, latex_title, markdown_title, plain_title
 
 _MARKS = frozenset("#>-+*_=`~<|:$\\0123456789")
+_PROSE = "paragraph", None
 _QUOTE = 0  # Any other container is a list item, and stands for the indent of its content.
 _CODE_INDENT = 4
 _DEEPEST = 32
@@ -102,9 +103,9 @@ class _Reader:
                 if self._fence:
                     if line[0] != self._fence[0]:
                         continue
-                elif line[0] not in _MARKS and self._open == "paragraph" and not indents[number]:
-                    if after_blank[number]:
-                        self._first = number
+                elif line[0] not in _MARKS and self._open in _PROSE and not indents[number]:
+                    if after_blank[number] or not self._open:
+                        self._open, self._first = "paragraph", number
                     continue
             if after_blank[number]:
                 self._read_blank(number)

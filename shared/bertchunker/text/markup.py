@@ -31,7 +31,7 @@ def read_markup(lines: TextLines) -> Markup:
         return Markup([], top_level_blocks(lines))
     else:
         if _are_prompts(hashed, lines):
-            headings, hashed = [heading for heading in headings if heading not in hashed], []
+            headings, hashed = sorted(set(headings) - set(hashed)), []
         is_markdown = bool(hashed or front.blocks)
         if not is_markdown:  # In text from a PDF, a lone dash is more likely an empty cell.
             headings = [heading for heading in headings if lines.texts[heading.end - 1] != "-"]

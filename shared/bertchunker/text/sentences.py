@@ -89,7 +89,7 @@ def find_sentences(text: str, words: Words, text_starts: Ints) -> Ints:
 
 
 def _has_capital_nearby(words: Words, indices: Ints, text_starts: Ints) -> Bools:
-    edges = np.append(locate(words.starts, text_starts), len(words.starts))
+    edges = np.concatenate((locate(words.starts, text_starts), [len(words.starts)]))
     owners = locate(edges, indices + 1) - 1
     lows = np.maximum(indices - _CASE_RADIUS, edges[owners])
     highs = np.minimum(indices + _CASE_RADIUS + 1, edges[owners + 1])

@@ -4,6 +4,7 @@ import html
 import re
 
 LONGEST_TITLE = 300  # Every chunk under a heading repeats its title.
+_LONGEST_SOURCE = 1000
 
 _ANY_MARK = re.compile(r"[`*_~\[<{\\&¶]")
 _LITERAL = re.compile(
@@ -40,7 +41,7 @@ _NO_TITLE = re.compile(
 
 def markdown_title(source: str) -> str:
     """Return a line of Markdown as a reader sees it: without emphasis, link targets or anchors."""
-    title = source[: 8 * LONGEST_TITLE]
+    title = source[:_LONGEST_SOURCE]
     if _ANY_MARK.search(title):
         title = _ANCHOR.sub("", _LITERAL.sub(_protected, title))
         title = _TAG.sub("", _LINK.sub(r"\1", _LINK.sub(r"\1", title)).replace("<br>", " "))
@@ -56,12 +57,12 @@ def _protected(found: re.Match[str]) -> str:
 
 def rst_title(source: str) -> str:
     """Return a line of reStructuredText as a reader sees it."""
-    return markdown_title(_ROLE.sub(r"`\1`", source[: 8 * LONGEST_TITLE]))
+    return markdown_title(_ROLE.sub(r"`\1`", source[:_LONGEST_SOURCE]))
 
 
 def latex_title(source: str) -> str:
     """Return the argument of a LaTeX command as a reader sees it."""
-    title = _LATEX_NOISE.sub("", source[: 8 * LONGEST_TITLE]).replace("\\\\", " ")
+    title = _LATEX_NOISE.sub("", source[:_LONGEST_SOURCE]).replace("\\\\", " ")
     return plain_title(_LATEX_ESCAPE.sub(r"\1", title).replace("~", " "))
 
 

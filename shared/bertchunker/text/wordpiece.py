@@ -132,7 +132,7 @@ class WordPiece:
         # Unlike `encode`, this skips offsets and releases the interpreter lock.
         [encoding] = self.tokenizer.encode_batch_fast([joined], add_special_tokens=False)
         ids = np.array(encoding.ids, np.intp)
-        edges = np.append(0, np.flatnonzero(ids == self._divider_id) + 1)
+        edges = np.concatenate(([0], np.flatnonzero(ids == self._divider_id) + 1))
         counts = np.diff(edges) - 1
         has_unknown = np.diff(running_total(ids == self.unknown_id)[edges]) > 0
         charged = has_unknown | (counts == 0) | (lengths > _LONGEST_REAL_WORD)

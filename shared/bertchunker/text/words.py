@@ -94,14 +94,17 @@ def _scan(text: str, offset: int) -> Words:
     breaks = np.flatnonzero(traits & LINE_END != 0)
     breaks = breaks[(points[breaks] != ord("\r")) | (points[breaks + 1] != ord("\n"))]
     is_paragraph_end = (points[breaks] == 0x2029) | (points[breaks] == ord("\f"))
-    breaks = np.append(breaks, breaks[is_paragraph_end]) - 1
+    breaks = np.concatenate((breaks, breaks[is_paragraph_end])) - 1
 
     if present & (JOINS_LEFT | JOINS_RIGHT) and len(starts):
         # A space and the accent after it are one grapheme, which ties the words around it.
         tied = (after[starts[1:]] & JOINS_LEFT != 0) | (before[ends[:-1]] & JOINS_RIGHT != 0)
         in_order = np.sort(breaks)
         tied &= locate(in_order, ends[:-1]) == locate(in_order, starts[1:])
-        starts, ends = starts[np.append(True, ~tied)], ends[np.append(~tied, True)]
+        starts, ends = (
+            starts[np.concatenate(([True], ~tied))],
+            ends[np.concatenate((~tied, [True]))],
+        )
 
     last = before[ends]
     quoted = np.flatnonzero(last & (CLOSER | OPENER) != 0)  # German closes with an opening quote.

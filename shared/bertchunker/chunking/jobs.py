@@ -1,0 +1,70 @@
+"""The way of a batch of texts: those that fit stay whole, and the others are scored and cut."""
+
+from collections import defaultdict
+from typing import NamedTuple, TypeAlias
+
+from bertchunker.chunking.cutting import cut
+from bertchunker.chunking.payloads import blank_payloads
+from bertchunker.chunking.rules import Rules
+from bertchunker.records import Chunk
+from bertchunker.scoring.protocol import Scorer, checked_scores
+from bertchunker.scoring.sentence import SentenceScorer
+from bertchunker.text.counting import Counter
+from bertchunker.text.document import Document
+from bertchunker.text.headings import opening_paths
+
+Job: TypeAlias = tuple[str, Rules]
+
+_MOST_CHARACTERS_PER_TOKEN = 6  # A longer text is unlikely to fit, and is not counted twice.
+
+
+class _Reading(NamedTuple):
+    """Some jobs with equal rules, as one document."""
+
+    jobs: list[int]
+    document: Document
+    gaps: list[int]  # the offsets of what was left out
+
+
+def split_batch(
+    jobs: list[Job], counter: Counter, scorer: Scorer, with_headings: bool
+) -> list[list[Chunk]]:
+    """Return the chunks of each text."""
+    results = _keep_whole(jobs, counter, with_headings)
+    groups = defaultdict(list)
+    for index, (_, rules) in enumerate(jobs):
+        if index not in results:
+            # Only our own scorer knows a document of several texts.
+            groups[rules if isinstance(scorer, SentenceScorer) else index].append(index)
+    readings = [_read(jobs, group, counter) for group in groups.values()]
+    scores = checked_scores(scorer, [each.document for each in readings]) if readings else []
+    for (group, document, gaps), logits in zip(readings, scores, strict=True):
+        chunks = cut(document, logits, counter, jobs[group[0]][1], gaps, with_headings)
+        results.update(zip(group, chunks, strict=True))
+    return [results[index] for index in range(len(jobs))]
+
+
+def _read(jobs: list[Job], group: list[int], counter: Counter) -> _Reading:
+    blanked = [blank_payloads(jobs[index][0], counter, jobs[index][1].limit) for index in group]
+    document = Document.of_many([text for text, _ in blanked])
+    bases = zip(document.text_starts.tolist(), blanked, strict=True)
+    return _Reading(group, document, [base + gap for base, (_, gaps) in bases for gap in gaps])
+
+
+def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[int, list[Chunk]]:
+    """Answer for the texts that are blank or fit: they need no model."""
+    results: dict[int, list[Chunk]] = {}
+    short = {}
+    for index, (text, rules) in enumerate(jobs):
+        if not text or text.isspace():
+            results[index] = []
+        elif rules.threshold is None and len(text) <= _MOST_CHARACTERS_PER_TOKEN * rules.limit:
+            short[index] = text.strip()
+    counted = zip(short, counter.count(list(short.values())).tolist(), strict=True)
+    sizes = {index: size for index, size in counted if size <= jobs[index][1].limit}
+    paths = opening_paths([jobs[i][0] for i in sizes]) if with_headings else [()] * len(sizes)
+    for (index, size), path in zip(sizes.items(), paths, strict=True):
+        body = short[index]
+        start = jobs[index][0].find(body[0])
+        results[index] = [Chunk(body, start, start + len(body), size, 1.0, path)]
+    return results
