@@ -20,7 +20,6 @@ RECIPE = f"ours at {BEST_SIZE}, blended"
 
 def indexes_of(texts, same_mean_size):
     indexes = {f"semchunk at {n}": build_index(semchunk_splitter(n), texts) for n in (256, 128, 64)}
-    indexes["ours at 256"] = build_index(Chunker(256), texts)
     small = indexes[f"ours at {BEST_SIZE}"] = build_index(Chunker(BEST_SIZE), texts)
     if same_mean_size:
         _, indexes["semchunk at that mean size"] = match_mean_size(

@@ -110,6 +110,7 @@ def test_a_long_document_is_embedded_in_bounded_calls():
         (chunks_of("a"), lambda _: [[np.nan, 1.0]], "not finite"),
         (chunks_of("a"), "text-embedding-3-small", "pass a function"),
         (chunks_of("a"), 7, "must be a function"),
+        ([Chunk("b", 2, 3, 1, 1.0), *chunks_of("a")], scattered, "one document's, in order"),
         (["a string"], scattered, "list of chunks"),
     ],
 )

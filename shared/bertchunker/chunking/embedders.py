@@ -44,7 +44,7 @@ class EmbedderInput(NamedTuple):
         if len(texts) and sizes.max() > self.limit:
             raise ValueError(
                 f"{self.name} reads {self.limit} tokens, and would truncate a chunk of "
-                f"{sizes.max()} ({texts[sizes.argmax()][:40]!r}...); "
+                f"{sizes.max()} ({texts[int(sizes.argmax())][:40]!r}...); "
                 + (advice or "cut with Chunker.for_embedder")
             )
 

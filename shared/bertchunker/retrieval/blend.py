@@ -126,4 +126,5 @@ def _nearby_mean(vectors: Floats, lengths: Floats) -> Floats:
         before[index + 1] += decays[index] * before[index]
         after[-index - 2] += decays[-index - 1] * after[-index - 1]
     totals = before + after - weighted
-    return totals[:, :-1] / totals[:, -1:]
+    means: Floats = totals[:, :-1] / totals[:, -1:]
+    return means

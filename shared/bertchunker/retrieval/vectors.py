@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 from bertchunker.chunking.embedders import OPENAI_MODELS, embedder_input, is_sentence_encoder
 from bertchunker.networks.sentence_encoder import encode, load_sentence_encoder
+from bertchunker.records import Chunk
 from bertchunker.retrieval.blend import Blend, ChunkLike, unit_vectors
 from bertchunker.support.arrays import Floats
 from bertchunker.support.checks import check_texts
-from bertchunker.support.workers import batched
+from bertchunker.support.workers import batched, in_slices
 from bertchunker.text.characters import encodable
 
 # A function from a list of texts to their vectors, or a sentence-transformers name or object.
@@ -30,8 +32,8 @@ def embed_chunks(chunks: Iterable[ChunkLike], embed: Embed) -> Floats:
         A float32 array with a unit vector for each chunk.
 
     Raises:
-        ValueError: A sentence-transformers model would truncate a chunk, or `embed` does not give
-            one finite vector for each text.
+        ValueError: The chunks are out of order, a sentence-transformers model would truncate one,
+            or `embed` does not give one finite vector for each text.
     """
     [vectors] = embed_chunks_many([chunks], embed)
     return vectors
@@ -94,7 +96,7 @@ def embed_texts(texts: Sequence[str], embed: Embed, as_queries: bool = False) ->
         reads = embedder_input(embed)
         prompt = reads.query_prompt if as_queries else reads.document_prompt
         return unit_vectors(encode(embed, texts, prompt, as_queries), len(texts))
-    calls = batched(texts, lambda _: 1, _TEXTS_PER_CALL, _TEXTS_PER_CALL)
+    calls = in_slices(texts, _TEXTS_PER_CALL)
     return unit_vectors([row for each in calls for row in embed(each)], len(texts))
 
 
@@ -102,4 +104,9 @@ def _checked(chunks: Iterable[ChunkLike]) -> list[ChunkLike]:
     listed = list(chunks) if isinstance(chunks, Iterable) else None
     if listed is None or not all(hasattr(chunk, "headings") for chunk in listed):
         raise TypeError("a document must be a list of chunks, as Chunker.split returns them")
+    starts = [chunk.start for chunk in listed if isinstance(chunk, Chunk)]
+    if any(later < earlier for earlier, later in pairwise(starts)):
+        raise ValueError(
+            "the chunks must be one document's, in order; for several, call embed_chunks_many"
+        )
     return listed
