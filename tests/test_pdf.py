@@ -2,8 +2,11 @@ import json
 import re
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bertchunker import Chunker
 from bertchunker.cli import main
@@ -21,6 +24,16 @@ SEALS = (
 FROST = (
     "Drain the pipes before the first frost of the year, since ice would split the housing. The "
     "tap for that is at the lowest point of the line, just behind the filter and its bowl."
+)
+LINES = st.builds(
+    Text,
+    st.sampled_from(
+        ["@", "A @ @ @ @ @.", "@ @ @ @ @ @-", "@\t@\t@", "1.1 B@", "- @ @", "Part 2 @", "# @"]
+    ),
+    st.sampled_from([10, 10, 7, 16]),
+    st.sampled_from(["plain", "plain", "bold", "code"]),
+    st.sampled_from([72, 90, 250]),
+    st.none(),
 )
 
 
@@ -117,6 +130,7 @@ def test_nothing_else_passes_for_a_heading(pdf):
         *paragraph(PUMP),
         *(Text("Figure 1: The well", font="bold"), "", *paragraph(SEALS)),
         *(Text("Never run it dry.", font="bold"), "", *paragraph(FROST)),
+        *("1. Open the tap", "2. Start the pump", "3. Watch the gauge", "", *paragraph(SEALS)),
         *("# of pumps sold", "", "```", "", *paragraph(PUMP)),
         *(Text("# start it", font="code"), Text("pump --on", font="code", x=84)),
     ]
@@ -192,3 +206,18 @@ def test_titles_and_addresses_stay_as_they_are(pdf):
     text = pdf([lines, [FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]).text
     assert Chunker(32).split(text)[0].headings == (title,)
     assert "https://parts.example.org/pumps and" in text
+
+
+@settings(max_examples=60)
+@given(st.lists(st.lists(LINES, min_size=1, max_size=12), min_size=1, max_size=2), st.booleans())
+def test_no_layout_loses_a_word(tmp_path, pages, has_outline):
+    names = ("".join(letters) + "q" for letters in product("abcdefgh", repeat=3))
+    pages = [
+        [n._replace(text=re.sub("@", lambda _: next(names), n.text)) for n in p] for p in pages
+    ]
+    words = [re.findall("[a-h]{3}q", " ".join(line.text for line in page)) for page in pages]
+    outline = [(1, words[0][0], 0), (2, "Absent", len(pages) - 1)] * has_outline
+    source = read(write_pdf(tmp_path / "a.pdf", pages, outline=outline))
+    for number, own in enumerate(words, 1):
+        starts = [source.text.index(word) for word in own]
+        assert {source.locate(start, start + 4)["page"] for start in starts} == {number}

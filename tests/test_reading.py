@@ -109,7 +109,8 @@ def test_markdown_is_unchanged_and_has_its_title(saved):
 
 @pytest.mark.parametrize("name", ["a.html", "A.HTM", "download"])
 def test_a_web_page_gives_its_content(saved, name):
-    page = """<!DOCTYPE html><title>Pump care</title><meta name="a b" content="c"><style>p {}</style>
+    page = """<!DOCTYPE html><title>Pump care</title><meta name="a b" content="c">
+    <style>p {color: red}</style>
     <script>alert(1)</script><nav><a href="/">Home</a></nav><form><h1>Seals</h1>
     <p>See <a href="https://example.org">the list</a>.<img src="data:image/png;base64,AAAA"></p>
     <p># of leaks: none.</p><table><tr><td>Part<td>Price<tr><td>Seal<td>4</table></form>"""

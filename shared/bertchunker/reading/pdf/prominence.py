@@ -34,7 +34,8 @@ def with_headings(parts: Sequence[Part], body: Body) -> list[Part]:
     parts = list(_with_labels_joined(parts, body))
     chosen = _followed_by_text(parts, [_is_prominent(part, body) for part in parts], body)
     if len(chosen) < 3:  # Perhaps only the title has a type of its own.
-        worded = _followed_by_text(parts, list(map(_is_worded_as_heading, parts)), body)
+        flags = [_is_worded_as_heading(p) and not _is_listed(parts, n) for n, p in enumerate(parts)]
+        worded = _followed_by_text(parts, flags, body)
         chosen |= worded if len(worded) > 1 else set()
     # A firm's name above each of its statements heads nothing.
     uses = Counter(text_of(parts[index]) for index in chosen if index + 1 in chosen)
@@ -143,6 +144,18 @@ def _is_worded_as_heading(part: Part) -> bool:
     is_numbered = _DIVISION.match(text) or (number and text[number.end()].isupper())
     is_short = len(text) <= 70 and not text.endswith((".", ":")) and not part.lines[0].cells
     return is_short and bool(is_numbered or (text.isupper() and not re.search(r"\d", text)))
+
+
+def _is_listed(parts: Sequence[Part], index: int) -> bool:
+    """Tell whether a part has a neighbour that is numbered alike, as in a list or the contents."""
+
+    def numbering(part: Part) -> object:
+        number, division = SECTION_NUMBER.match(text_of(part)), _DIVISION.match(text_of(part))
+        return number[1].count(".") if number else division and division[1].lower()
+
+    own = numbering(parts[index])
+    neighbours = [*parts[max(0, index - 1) : index], *parts[index + 1 : index + 2]]
+    return own is not None and own in map(numbering, neighbours)
 
 
 def _followed_by_text(parts: Sequence[Part], flags: list[bool], body: Body) -> set[int]:
