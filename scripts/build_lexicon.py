@@ -1,21 +1,37 @@
-"""Count the background statistics of words on the corpus's training split."""
+"""Write the statistics of words, and the clues that tell the languages apart.
 
-import gzip
-import json
+    pip install wordfreq
+    python scripts/build_lexicon.py DATA
+
+Counts come from the corpus's train split. Outside English it is small or missing, so wordfreq's
+lists are averaged in.
+"""
+
 import math
 import sys
 from collections import Counter, defaultdict
+from pathlib import Path
 from random import Random
 
-from bertchunker.reading.corpus import read_articles
-from bertchunker.tagging.background import LEXICON_FOLDER, SUFFIX_LENGTH
-from bertchunker.tagging.parts_of_speech import ARTICLES, OBJECT_STARTS, SUBJECT_ENDS
-from bertchunker.tagging.tokens import tokenise
+import numpy as np
+import regex
+import stop_words
+import wordfreq
 
-PASSAGE_LENGTH = 2000
-MOST_PASSAGES = 16_000
-LEAST_USES = 4
-BEFORE_A_VERB = SUBJECT_ENDS | set("to be is are was were been has have had also that".split())
+from bertchunker.reading.corpus import read_articles
+from bertchunker.tagging.background import USUAL_BURSTINESS
+from bertchunker.tagging.hashing import DATA_FOLDER, hash_words, short_keys
+from bertchunker.tagging.inflection import base_forms
+from bertchunker.tagging.languages import NAMES, clues
+from bertchunker.tagging.parts_of_speech import MODELLED
+from bertchunker.tagging.passage import Passage
+
+PASSAGE_LENGTH, MOST_PASSAGES = 2000, 16_000
+WORDS_PER_PASSAGE = 200  # fewer than it has, since words come in bursts
+CORPUS_ALONE = "en", "zh", "ja"
+MOST_BASES = {"en": 36_000} | dict.fromkeys(["zh", "ja", "ru"], 14_000)
+RAREST_CLUE = 2e-5
+HAN = regex.compile(r"\p{Han}")
 
 
 def passages(articles):
@@ -24,69 +40,92 @@ def passages(articles):
         yield from (text[at : at + PASSAGE_LENGTH] for at in range(0, len(text), PASSAGE_LENGTH))
 
 
-def count_usages(tokens, usages):
-    """Add to each word's uses: in all, as a verb, in an article's phrase, and last in it."""
-    words, joined = ["", *tokens.words, ""], [False, *tokens.joined, False]
-    is_content = [False, *tokens.is_content, False]
-    in_phrase = False
-    for at in range(1, len(words) - 1):
-        before, after = words[at - 1] * joined[at], words[at + 1] * joined[at + 1]
-        in_phrase = is_content[at] and (before in ARTICLES or (in_phrase and joined[at]))
-        if is_content[at]:
-            is_verb = before in BEFORE_A_VERB or after in OBJECT_STARTS
-            counts = usages[words[at]]
-            counts[0] += 1
-            counts[1] += is_verb
-            counts[2] += in_phrase and not is_verb
-            counts[3] += in_phrase and not is_verb and not (after and is_content[at + 1])
+def frequencies(language):
+    if language not in wordfreq.available_languages("small"):
+        return dict.fromkeys(stop_words.get_stop_words(language), 1e-3)
+    return wordfreq.get_frequency_dict(language, "small")
 
 
-def shares(counts, prior):
-    """Return the three shares of `Usage`, smoothed towards `prior`."""
-    uses, verb, nominal, head = counts
-    pairs = (verb, uses), (nominal, uses), (head, nominal)
-    return [round((100 * n + 3 * p) / (of + 3)) for (n, of), p in zip(pairs, prior, strict=True)]
-
-
-def usage_table(usages):
-    suffixes = defaultdict(lambda: [0] * 4)
-    for word, counts in usages.items():
-        if counts[0] < 5 * LEAST_USES:
-            suffix = f"-{word[-SUFFIX_LENGTH:]}"
-            suffixes[suffix] = [a + b for a, b in zip(suffixes[suffix], counts, strict=True)]
-    usual = 5, 40, 50
-    table = {suffix: shares(counts, usual) for suffix, counts in suffixes.items() if counts[0] > 50}
-    for word, counts in usages.items():
-        if counts[0] >= LEAST_USES:
-            table[word] = shares(counts, table.get(f"-{word[-SUFFIX_LENGTH:]}", usual))
-    return table
-
-
-def build(language, texts):
-    holders, repeaters, usages = Counter(), Counter(), defaultdict(lambda: [0] * 4)
+def write_words(language, texts):
+    holders, repeaters = Counter(), Counter()
     for text in texts:
-        tokens = tokenise(text, language)
-        stems = Counter(s for s, keep in zip(tokens.stems, tokens.is_content, strict=True) if keep)
-        holders.update(stems.keys())
-        repeaters.update(stem for stem, count in stems.items() if count > 1)
-        if language == "en":
-            count_usages(tokens, usages)
-    stems = {
-        stem: [
-            round(100 * math.log(len(texts) / count) / math.log(len(texts))),
-            round((100 * repeaters[stem] + 5 * 30) / (count + 5)),
-        ]
-        for stem, count in holders.items()
-        if count >= 3
-    }
-    tables = json.dumps(
-        {"stems": stems, "usages": usage_table(usages)}, sort_keys=True, separators=",:"
+        passage = Passage(text, language)
+        uses = Counter(map(passage.bases.__getitem__, passage.tokens.ids.tolist()))
+        holders.update(uses.keys())
+        repeaters.update(base for base, count in uses.items() if count > 1)
+    sources = [{base: n / len(texts) for base, n in holders.items() if n >= 3}] if texts else []
+    if language not in CORPUS_ALONE:
+        known, uses = frequencies(language), Counter()
+        for base, share in zip(base_forms(list(known), language), known.values(), strict=True):
+            uses[base] += share
+        sources += 2 * [{b: -math.expm1(-WORDS_PER_PASSAGE * n) for b, n in uses.items()}]
+    shares = Counter()
+    for source in sources:
+        shares.update(
+            {base: n / len(sources) for base, n in source.items() if any(map(str.isalpha, base))}
+        )
+    kept = shares.most_common(MOST_BASES.get(language, 8000 if language in MODELLED else 2000))
+    values = [
+        (
+            100 * math.log(share) / -math.log(MOST_PASSAGES),
+            (100 * repeaters[base] + 5 * USUAL_BURSTINESS) / (holders[base] + 5),
+        )
+        for base, share in kept
+    ]
+    keys, rows = np.unique(short_keys(hash_words([base for base, _ in kept])), return_index=True)
+    unknown = min(100, values[-1][0] + 15), USUAL_BURSTINESS
+    np.savez_compressed(
+        DATA_FOLDER / f"words.{language}.npz",
+        steps=np.diff(keys, prepend=np.uint32(0)),
+        values=np.asfortranarray(
+            np.vstack((np.array(values)[rows], unknown)).round().clip(0, 100), np.uint8
+        ),
     )
-    (LEXICON_FOLDER / f"{language}.json.gz").write_bytes(gzip.compress(tables.encode(), mtime=0))
+
+
+def write_clues(codes):
+    entries = {}
+    for column, language in enumerate(codes):
+        shares = defaultdict(float)
+        for word, share in frequencies(language).items():
+            # wordfreq folds these letters.
+            for clue in clues(word[:-1] + "ς" if word.endswith("σ") else word):
+                shares[clue] += share
+        if language == "de":
+            shares["-ß"] = 5e-3
+        ranked = sorted(shares, key=shares.get, reverse=True)
+        ranked = [clue for clue in ranked if len(clue) > 1 or not clue.isascii()]
+        # In quarters. A letter tells less, since its word has mostly told the same.
+        odds = {
+            clue: round(math.log(shares[clue] / RAREST_CLUE) * (2 if clue[0] == "-" else 4))
+            for clue in ranked[: 2500 if language in MODELLED else 1000]
+            if shares[clue] > RAREST_CLUE
+        }
+        if language == "en":  # A title or a list may have none of the commonest words.
+            odds |= {w: max(8, odds.get(w, 0)) for w in ranked[:10_000] if len(w) > 3}
+        elif language == "ja":  # Only kana tell it from Chinese.
+            odds = {clue: value for clue, value in odds.items() if not HAN.search(clue)}
+        keys = short_keys(hash_words(list(odds))).tolist()
+        for key, (clue, value) in zip(keys, odds.items(), strict=True):
+            entries[key, column] = value
+            if language == "zh" and HAN.search(clue):
+                entries[key, codes.index("ja")] = value
+    pairs = sorted(entries)
+    keys, rows = np.unique(np.array([key for key, _ in pairs], np.uint32), return_inverse=True)
+    np.savez_compressed(
+        DATA_FOLDER / "languages.npz",
+        codes=codes,
+        steps=np.diff(keys, prepend=np.uint32(0)),
+        row_steps=np.diff(rows, prepend=0).astype(np.uint8),
+        columns=np.array([column for _, column in pairs], np.uint8),
+        odds=np.array([entries[pair] for pair in pairs], np.uint8),
+    )
 
 
 if __name__ == "__main__":
-    articles = [article for article in read_articles(sys.argv[1]) if article.split == "train"]
-    for language in sorted({article.lang for article in articles}):
+    codes = sorted(NAMES.keys() - {"no"})
+    write_clues(codes)
+    articles = [a for a in read_articles(Path(sys.argv[1]) / "corpus") if a.split == "train"]
+    for language in codes:
         texts = list(passages(article for article in articles if article.lang == language))
-        build(language, Random(0).sample(texts, min(len(texts), MOST_PASSAGES)))
+        write_words(language, Random(0).sample(texts, min(len(texts), MOST_PASSAGES)))

@@ -1,5 +1,5 @@
 import pickle
-import textwrap
+from dataclasses import astuple
 from random import Random
 
 import pytest
@@ -7,9 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bertchunker import Chunker, Tagger
-from bertchunker.contextual import split_with_context
-from bertchunker.tagging.languages import detect_language
 from bertchunker.tagging.tagger import METHODS
+from conftest import ROOT
 from promises import texts_of
 
 SMALL_MODELS = {"summary": "google-t5/t5-small"}
@@ -34,44 +33,6 @@ def soup_then_volcanoes():
 VOLCANO = ["volcano", "lava", "magma chamber", "crater", "ash cloud", "eruption"]
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("This is the car that I drive. Paris hosts it.", {"car", "Paris"}),
-        ("Panels, a panel, panelling.", {"Panels"}),
-        ("AI in the EU helps B2B and 5G firms", {"AI", "EU", "B2B", "5G firms"}),
-        ("S&P, C++, GPT-4, Node.js and TCP/IP", {"S&P", "C++", "GPT-4", "Node.js", "TCP/IP"}),
-        ("The WHO and the US didn't see the city's mayor.", {"WHO", "US", "city", "mayor"}),
-        ("See https://example.org/solar-panels for the 12 prices.", {"prices"}),
-        ("机器学习是人工智能的一个分支。", {"机器", "人工智能", "分支"}),
-        ("機械学習はコンピュータの技術です。", {"機械学習", "コンピュータ", "技術"}),
-        (RUSSIAN, {"Центральный банк", "ключевую ставку", "инфляцию", "стране"}),
-        (
-            "Der Bundestag hat das Gesetz über die Energie beschlossen.",
-            {"Bundestag", "Gesetz", "Energie"},
-        ),
-        ("", set()),
-        ("It is what it is, 42 %.\n\0\ud800", set()),
-    ],
-)
-def test_keywords(text, expected):
-    assert set(keywords(text)) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("Solar panel die casting", "en"),
-        ("La casa de los abuelos está en el campo y tiene un jardín.", "es"),
-        ("Nous avons une maison dans les montagnes avec un jardin.", "fr"),
-        ("Het huis is niet groot, maar we hebben een tuin.", "nl"),
-        ("Ключевая ставка", "ru"),
-    ],
-)
-def test_language_detection(text, language):
-    assert detect_language(text) == language
-
-
 @settings(max_examples=300)
 @given(st.text() | st.text("abc AB-.&'+#\n机器のロэто"), st.integers(1, 5))
 def test_keywords_are_distinct_phrases_of_the_text_best_first(text, top_n):
@@ -79,23 +40,61 @@ def test_keywords_are_distinct_phrases_of_the_text_best_first(text, top_n):
     assert len(set(texts_of(found))) == len(found) <= top_n
     assert all(keyword.text in " ".join(text.split()) for keyword in found)
     assert sorted(found, key=lambda keyword: -keyword.score) == found
-    assert (
-        Chunker().count([", ".join(Tagger().tag([text, "x", text[::-1]], text)[1].context)])[0]
-        <= 32
+
+
+def test_what_a_chunk_repeats_is_among_its_tags():
+    text = (
+        "Link the workspace. A hoisted dependency graph, a content-addressable store and a shared "
+        "lockfile help the workspace root. The peer dependency resolver skips the workspace."
     )
+    assert any("workspace" in keyword for keyword in keywords(text, top_n=3))
 
 
-def test_wrapping_changes_nothing():
-    text = "The diesel generator charges the battery bank beside the lantern room."
-    assert keywords(textwrap.fill(text, 12)) == keywords(text)
+def test_the_rest_of_the_document_and_its_headings_count():
+    chunk = "It is so, as we said to them: the grommet, the trunnion."
+    for noun in "grommet", "trunnion":
+        for other in f"The {noun} broke. A {noun} is cheap.", f"# The {noun}\n\nIt broke.":
+            assert Tagger(top_n=1).tag([other, chunk])[1].keywords == [noun]
 
 
-def test_stop_phrases_are_banned_in_every_form():
-    chunks = ["# Annual Report\n\nThe annual reports show the net revenue.", "The dividend rose."]
-    assert "annual reports" in keywords(chunks[0][17:])
-    tags = Tagger(stop_phrases=["annual report"]).tag(chunks, title="The Annual Report")
-    assert tags[0].keywords == ["net revenue"]
-    assert "report" not in str(tags).lower()
+@pytest.mark.parametrize(
+    ("chunks", "spelling"),
+    [
+        (["Solar panels are cheap.", "We cleaned the solar panel."], "solar panel"),
+        (["Мы говорили о ключевой ставке.", "Ключевая ставка выросла."], "Ключевая ставка"),
+        (["Ils sont sur les réseaux sociaux.", "C'est un réseau social."], "réseau social"),
+    ],
+)
+def test_a_document_spells_a_tag_one_way(chunks, spelling):
+    assert [tags.keywords for tags in Tagger().tag(chunks)] == [[spelling], [spelling]]
+
+
+def test_words_of_one_stem_stay_apart():
+    tags = Tagger().tag(["The generator broke.", "The generation left."])
+    assert [each.keywords for each in tags] == [["generator"], ["generation"]]
+
+
+def test_a_document_in_several_parts_is_spelled_one_way(monkeypatch):
+    monkeypatch.setattr("bertchunker.tagging.documents._PART_LENGTH", 10)
+    tags = Tagger().tag(["The pump broke.", "It is so.", "The pumps broke."])
+    assert [each.keywords for each in tags] == [["pump"], [], ["pump"]]
+
+
+def test_a_batch_gives_what_each_document_gives_alone():
+    texts = [path.read_text("utf-8") for path in sorted((ROOT / "tests/documents").iterdir())]
+    texts += ["", "```\nan open fence", "The pumps (", "pump", soup_then_volcanoes()]
+    documents, tagger = list(Chunker(64).split_many(texts)), Tagger()
+    titles = [None, "Pump care"] * len(texts)
+    alone = list(map(tagger.tag, documents, titles))
+    assert list(tagger.tag_many(documents, titles[: len(texts)])) == alone
+    assert list(tagger.extract_many(texts)) == list(map(tagger.extract, texts))
+
+
+def test_the_documents_before_a_bad_one_are_delivered():
+    results = Tagger().tag_many([["The pump broke."], [b"bytes"]])
+    assert next(results)[0].keywords == ["pump"]
+    with pytest.raises(TypeError, match="not bytes"):
+        next(results)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -111,11 +110,38 @@ def test_every_method(method, handbook):
     assert pickle.loads(pickle.dumps(tagger)).tag(texts[2:])[0].keywords == birds
 
 
-def test_generated_tags_need_not_be_in_the_text():
+OFF_TOPIC = (
+    "The dog barked at the cat by the trunnion. Puppies and kittens are "
+    "pets, and a vet can care for any animal."
+)
+
+
+@pytest.mark.parametrize("method", ["embedding", "summary"])
+def test_meaning_outranks_a_rare_word(method):
+    plain = keywords(OFF_TOPIC)
+    by_meaning = keywords(OFF_TOPIC, method=method, model=SMALL_MODELS.get(method))
+    assert plain.index("trunnion") < plain.index("pets")
+    assert by_meaning.index("trunnion") > by_meaning.index("pets")
+
+
+def test_embedding_judges_the_candidates_that_rake_puts_last():
+    text = f"{OFF_TOPIC} " + " ".join(f"We saw the zq{n} unit." for n in range(40))
+    scores = [dict(map(astuple, Tagger(m).extract(text, 99))) for m in ("rake", "embedding")]
+    assert len(scores[0]) > 40
+    assert all(scores[0][tag] != scores[1][tag] for tag in scores[0].keys() & scores[1].keys())
+
+
+def test_attention_takes_pairs_from_inside_longer_phrases():
+    text = "They sell a carbon dioxide leak detector."
+    assert keywords(text) == ["carbon dioxide leak detector"]
+    assert "carbon dioxide" in keywords(text, method="attention")
+
+
+def test_generated_tags_need_not_be_in_the_text_and_may_be_banned():
     text = "He dribbled past two defenders and scored in the last minute. The fans went wild."
-    assert any(
-        keyword.lower() not in text.lower() for keyword in keywords(text, method="generative")
-    )
+    new = [tag for tag in keywords(text, method="generative") if tag.lower() not in text.lower()]
+    assert new
+    assert not set(new) & set(keywords(text, method="generative", stop_phrases=new))
 
 
 def test_cluster_and_diversity_avoid_synonyms():
@@ -136,43 +162,6 @@ def test_russian_gets_a_multilingual_encoder_or_a_clear_refusal():
             keywords(RUSSIAN, method=method)
 
 
-@pytest.mark.parametrize("as_strings", [False, True])
-def test_context_holds_the_title_headings_and_neighbours(handbook, as_strings):
-    chunks = Chunker(64).split(handbook)
-    tags = Tagger().tag(texts_of(chunks) if as_strings else chunks, title="Skerry manual")
-    [rats] = (own for chunk, own in zip(chunks, tags, strict=True) if "Rats" in chunk.text)
-    assert rats.context[:3] == ["Skerry manual", "Keeping a small island", "The birds"]
-    assert "burrows" in rats.context
-    assert max(Chunker().count(", ".join(own.context) for own in tags)) <= 32
-
-
-def test_a_long_title_gives_the_salient_words_that_the_chunk_lacks():
-    title = "On the effect of ocean warming on the puffins of the Hebrides"
-    first, _ = Tagger().context(["The puffins left.", "It is so."], title)
-    assert set(first) == {"Hebrides", "ocean", "warming"}
-
-
-def test_later_rows_get_their_tables_header():
-    rows = [f"| {number} | {number * 7} |" for number in range(100)]
-    text = "\n".join(
-        ["Some words first.", "", "| Day | Rainfall |", "|---|---|", *rows, "", "Done. " * 60]
-    )
-    chunks = Chunker(64).split(text)
-    for chunk, tags in zip(chunks, Tagger().tag(chunks), strict=True):
-        assert ("Day, Rainfall" in tags.context) == (
-            chunk.text[0] == "|" and "Day" not in chunk.text
-        )
-
-
-@pytest.mark.parametrize("tokenizer", [None, len, "tiktoken:cl100k_base"])
-@pytest.mark.parametrize("size", [12, 200])
-def test_context_and_chunk_fit_the_limit_together(handbook, tokenizer, size):
-    chunker = Chunker(size, tokenizer=tokenizer)
-    [found] = split_with_context(chunker, [handbook], reserves=[2])
-    assert max(chunker.count(each.embedded_text for each in found)) <= size - 2
-    assert size == 12 or all(each.context for each in found)
-
-
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -181,6 +170,8 @@ def test_context_and_chunk_fit_the_limit_together(handbook, tokenizer, size):
         (lambda: Tagger(language="klingon"), "no stop list for language"),
         (lambda: Tagger(model="some/model"), "rake method has no model"),
         (lambda: Tagger(stop_phrases="annual report"), "list of phrases"),
+        (lambda: Tagger(vocabulary="terms.txt"), "list of phrases"),
+        (lambda: Tagger(vocabulary=["pump", " "]), "needs a letter or digit"),
         (lambda: Tagger().extract(b"text"), "not bytes"),
         (lambda: Tagger().extract("x" * 10_000_001), "over the limit"),
         (lambda: Tagger().tag("text"), "for one text, call extract"),

@@ -14,9 +14,10 @@ from bertchunker.records import Keyword, Term
 from bertchunker.support.checks import check_count, check_texts
 from bertchunker.support.extras import require
 from bertchunker.support.fingerprints import short_hash
-from bertchunker.tagging.candidates import Passage
+from bertchunker.support.workers import in_slices
+from bertchunker.tagging.documents import MAX_TAGGED_LENGTH
 from bertchunker.tagging.languages import detect_language, document_language, resolve_language
-from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
+from bertchunker.tagging.passage import Passage
 
 _LEAST_TERMS = 2
 _TEXTS_PER_BATCH = 256
@@ -47,6 +48,10 @@ class TermExtractor(LearnedTagger):
         language: A code such as `"ru"`. By default it is detected for each document.
         keep_stop_words: Let terms start or end with a stop word.
         settings: The fields of `SpanSettings` or of `RogerSettings`, such as `model` and `seed`.
+
+    Raises:
+        ValueError: If the method, the language or a setting is unknown or out of range.
+        ImportError: If `"tokens"` is asked for without the `torch` extra.
     """
 
     def __init__(
@@ -70,10 +75,21 @@ class TermExtractor(LearnedTagger):
         labels: Labels,
         validation: tuple[Iterable[str], Labels] | None = None,
     ) -> Self:
-        """Learn from texts and their labels. `validation` is other texts and theirs.
+        """Learn from texts and their labels, in place of all that was learned before.
 
-        `labels` is a list of terms, a mapping of terms to 1 or 0, or for each text its spans: a
-        list of `(start, end)` or `(start, end, role)`, or a mapping of roles to such lists.
+        Args:
+            texts: The texts to learn from.
+            labels: A list of terms, a mapping of terms to 1 or 0, or for each text its spans: a
+                list of `(start, end)` or `(start, end, role)`, or a mapping of roles to such lists.
+            validation: Other texts and their labels, as unlike the training texts as later ones
+                will be. They choose the best epoch and how readily terms are found.
+
+        Returns:
+            This extractor.
+
+        Raises:
+            TypeError: If an argument has none of these forms.
+            ValueError: If a span lies outside its text, or fewer than two terms occur.
         """
         training = self._examples(texts, labels, "labels", _LEAST_TERMS)
         if validation is not None and (len(validation) != 2 or isinstance(validation[0], str)):
@@ -85,7 +101,17 @@ class TermExtractor(LearnedTagger):
         return self
 
     def predict(self, texts: Iterable[str]) -> list[list[Term]]:
-        """Return each text's terms, best first."""
+        """Find the terms of unrelated texts.
+
+        Args:
+            texts: Texts of up to 10 million characters each.
+
+        Returns:
+            Each text's terms, best first.
+
+        Raises:
+            ValueError: If the extractor is not fitted, or a text is too long.
+        """
         return self._terms(check_texts(texts, MAX_TAGGED_LENGTH), self.language, together=False)
 
     def fit_predict(
@@ -94,7 +120,11 @@ class TermExtractor(LearnedTagger):
         labels: Labels,
         validation: tuple[Iterable[str], Labels] | None = None,
     ) -> list[list[Term]]:
-        """Learn from texts, and return their terms: the labelled ones, and those like them."""
+        """Call `fit`, whose arguments and errors it has, and then `predict` on the same texts.
+
+        Returns:
+            Each text's terms, best first: the labelled ones, and those like them.
+        """
         texts = check_texts(texts, MAX_TAGGED_LENGTH)
         return self.fit(texts, labels, validation).predict(texts)
 
@@ -117,16 +147,15 @@ class TermExtractor(LearnedTagger):
         keywords = []
         for terms in self._terms(texts, language, together):
             scores = {term.text: term.score for term in reversed(terms)}
-            best = list(dict.fromkeys(term.text for term in terms if term.text))[: self.top_n]
+            best = dict.fromkeys(term.text for term in terms if term.text)
             keywords.append([Keyword(text, scores[text]) for text in best])
         return keywords
 
     def _terms(self, texts: list[str], language: str | None, together: bool) -> list[list[Term]]:
         self._check_fitted()
         terms: list[list[Term]] = []
-        step = max(1, len(texts)) if together else _TEXTS_PER_BATCH
-        for start in range(0, len(texts), step):
-            passages = _read(texts[start : start + step], language)
+        for batch in in_slices(texts, max(1, len(texts)) if together else _TEXTS_PER_BATCH):
+            passages = _read(batch, language)
             terms += map(self._merge, passages, self._model.find(passages, together))
         return terms
 
@@ -137,8 +166,8 @@ class TermExtractor(LearnedTagger):
             mentions = trimmed(passage, mentions)
         uses: dict[tuple[str, Role], dict[tuple[int, int], float]] = {}
         for first, stop, role, score in mentions:
-            start = passage.tokens.starts[first]
-            end = passage.tokens.ends[stop - 1] if first < stop else start
+            start = int(passage.tokens.starts[first])
+            end = int(passage.tokens.ends[stop - 1]) if first < stop else start
             key = normal(passage.text[start:end])
             if self._glossary.labels.get(key, True):
                 uses.setdefault((key, role), {})[start, end] = score

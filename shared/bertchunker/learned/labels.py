@@ -1,20 +1,21 @@
 """Every kind of `labels=` as mentions in passages."""
 
 import operator
-import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from bertchunker.learned.grammar import Mention
-from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.languages import stop_list
-from bertchunker.tagging.tokens import tokenise
+from bertchunker.learned.grammar import Mention, Role
+from bertchunker.support.arrays import Bools
+from bertchunker.tagging.matching import BLANK_LINE as BLANK_LINE
+from bertchunker.tagging.matching import Matcher
+from bertchunker.tagging.parts_of_speech import CAPITAL, MODELLED, SMALL
+from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.roles import NOUN, find_roles
+from bertchunker.tagging.stop_lists import stop_list
+from bertchunker.tagging.tokens import ELIDING, tokenise
 
 # Terms, terms with 1 or 0, or for each text its spans.
 Labels: TypeAlias = Iterable[Any]
-
-BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")
 
 
 def normal(term: str) -> str:
@@ -27,7 +28,7 @@ class Glossary:
 
     def __init__(self, labels: Mapping[str, bool]) -> None:
         self.labels = dict(labels)
-        self._sorted = sorted(labels)
+        self._matchers: dict[str, Matcher] = {}
 
     @classmethod
     def of(cls, labels: Mapping[Any, Any]) -> "Glossary":
@@ -36,7 +37,7 @@ class Glossary:
         for term, label in labels.items():
             if not isinstance(term, str) or label not in (0, 1):
                 raise ValueError(f"labels must map terms to 1 or 0, not {term!r} to {label!r}")
-            if (tokens := tokenise(term, "en")).starts:
+            if len((tokens := tokenise(term, "en")).starts):
                 key = normal(term[tokens.starts[0] : tokens.ends[-1]])
                 known[key] = bool(label) or known.get(key, False)
         return cls(known)
@@ -47,15 +48,12 @@ class Glossary:
         return [mention for mention in matches if mention.score]
 
     def _matches(self, passage: Passage) -> Iterator[Mention]:
-        ends = passage.tokens.ends
-        for first, start in enumerate(passage.tokens.starts):
-            for last in range(first, len(ends)):
-                phrase = normal(spelling := passage.text[start : ends[last]])
-                at = bisect_left(self._sorted, phrase)
-                if at == len(self._sorted) or not self._sorted[at].startswith(phrase):
-                    break
-                if phrase in self.labels and not BLANK_LINE.search(spelling):
-                    yield Mention(first, last + 1, score=float(self.labels[phrase]))
+        if passage.language not in self._matchers:
+            self._matchers[passage.language] = Matcher(list(self.labels), passage.language, True)
+        matcher = self._matchers[passage.language]
+        for start, end, phrase in matcher.find(passage.text):
+            label = self.labels[matcher.phrases[phrase]]
+            yield Mention(*passage.words_within(start, end), score=float(label))
 
 
 class Examples(NamedTuple):
@@ -67,10 +65,14 @@ class Examples(NamedTuple):
 
     def terms(self) -> set[str]:
         """Return the distinct terms that the passages mention."""
+        return {term for term, _ in self.terms_with_roles()}
+
+    def terms_with_roles(self) -> set[tuple[str, Role]]:
+        """Return each distinct pair of a term and its role."""
         return {
-            normal(passage.spell(first, stop))
+            (normal(passage.spell(first, stop)), role)
             for passage, mentions in zip(self.passages, self.mentions, strict=True)
-            for first, stop, _, _ in mentions
+            for first, stop, role, _ in mentions
             if first < stop
         }
 
@@ -93,7 +95,19 @@ def read_labels(passages: list[Passage], labels: Labels) -> Examples:
 
 
 def read_teanga(corpus: Any, layer: str, text_layer: str = "text") -> tuple[list[str], list[Any]]:
-    """Return a Teanga corpus's texts, and the spans of `layer`, whose data are their roles."""
+    """Read a Teanga corpus as the arguments of `TermExtractor.fit`.
+
+    Args:
+        corpus: A `teanga.Corpus`.
+        layer: The layer of spans. Their data, if strings, are their roles.
+        text_layer: The layer of characters that they point into.
+
+    Returns:
+        The texts of the documents that have `layer`, and the spans of each.
+
+    Raises:
+        ValueError: If the corpus lacks either layer.
+    """
     texts, labels = [], []
     if not {layer, text_layer} <= set(corpus.meta):
         raise ValueError(
@@ -124,10 +138,9 @@ def _read_spans(passage: Passage, spans: Any, number: int) -> Iterator[Mention]:
                 f"a span must be (start, end) or (start, end, role) within its text; text {number} "
                 f"has {len(passage.text)} characters and the span {span!r}"
             )
-        first = bisect_right(passage.tokens.ends, start)
-        stop = bisect_left(passage.tokens.starts, end) if start < end else first
+        first, stop = passage.words_within(start, end)
         if first < stop or start == end:
-            yield Mention(first, stop, role)
+            yield Mention(first, stop if start < end else first, role)
 
 
 def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
@@ -140,17 +153,21 @@ def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted(kept, key=lambda mention: mention[:2])
 
 
-def is_stop_word(passage: Passage, index: int) -> bool:
-    """Tell a stop word from part of a name, such as "New York" or "vitamin A"."""
-    tokens = passage.tokens
-    if tokens.is_content[index] or tokens.words[index] not in stop_list(passage.language):
-        return False
-    return not (tokens.joined[index] and passage.text[tokens.starts[index]].isupper())
+def find_stop_words(passage: Passage) -> Bools:
+    """Tell stop words from nouns, and from parts of names such as "New York" or "vitamin A"."""
+    tokens, (first, rest, _), language = passage.tokens, passage.shapes, passage.language
+    is_acronym = (rest & (CAPITAL | SMALL) == CAPITAL) & (not passage.text.isupper())
+    is_stop: Bools = (passage.among(stop_list(language)) & ~is_acronym)[tokens.ids]
+    is_stop &= ~(tokens.joined & (first == CAPITAL)[tokens.ids])
+    if language in MODELLED and language != "en":  # Their lists hold common nouns.
+        is_stop &= find_roles(passage).roles != NOUN
+    return is_stop if language in ELIDING else is_stop | tokens.after_apostrophe()
 
 
 def trimmed(passage: Passage, mentions: Iterable[Mention]) -> Iterator[Mention]:
     """Take the stop words off the edges of each mention, and drop it if nothing is left."""
+    is_stop = find_stop_words(passage).tolist()
     for first, stop, role, score in mentions:
-        kept = [index for index in range(first, stop) if not is_stop_word(passage, index)]
+        kept = [index for index in range(first, stop) if not is_stop[index]]
         if kept or first == stop:
             yield Mention(*((kept[0], kept[-1] + 1) if kept else (first, stop)), role, score)

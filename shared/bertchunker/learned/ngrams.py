@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # Its parts load on first use.
 
 from bertchunker.support.arrays import Floats, Ints, running_total
-from bertchunker.tagging.background import background
-from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.parts_of_speech import NOUN, OUTSIDE
+from bertchunker.tagging.hashing import MIXER
+from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.roles import ADJECTIVE, NAME, NOUN, find_roles
 
 MEASURES = (
     "mutual information",
@@ -27,8 +26,6 @@ MEASURES = (
     "Sebag-Schoenauer",
 )
 
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
 
 class Ngrams(NamedTuple):
     """Every run of words in a passage that no punctuation parts."""
@@ -43,15 +40,15 @@ class Ngrams(NamedTuple):
 def find_ngrams(passage: Passage, longest: int) -> Ngrams:
     """Return the n-grams of up to `longest` words, whatever their case."""
     tokens = passage.tokens
-    hashes = {w: hashlib.blake2b(w.encode(), digest_size=8).digest() for w in set(tokens.words)}
-    words = np.frombuffer(b"".join(map(hashes.__getitem__, tokens.words)), "<u8")
-    linked = np.array([*tokens.joined, False])
-    linked[1:-1] |= np.equal(tokens.starts[1:], tokens.ends[:-1])  # scripts without spaces
+    # Saved counts are keyed by this hash.
+    hashes = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in passage.words)
+    words = np.frombuffer(b"".join(hashes), "<u8")[tokens.ids]
+    linked = np.append(tokens.joined, False)
     firsts = np.arange(len(words))
     levels = [Ngrams(firsts, firsts + 1, words, words, words)]
     while len(levels) < longest and (goes_on := linked[levels[-1].stops]).any():
         firsts, stops, keys = (column[goes_on] for column in levels[-1][:3])
-        levels.append(Ngrams(firsts, stops + 1, keys * _MIXER + words[stops], keys, words[stops]))
+        levels.append(Ngrams(firsts, stops + 1, keys * MIXER + words[stops], keys, words[stops]))
     return Ngrams(*map(np.concatenate, zip(*levels, strict=True)))
 
 
@@ -86,7 +83,7 @@ def association(ngrams: Ngrams, counts: Iterable[Counts]) -> Floats:
     cells = np.array([both, left - both, right - both, (total - left - right + both).clip(1)])
     rows, columns = np.array([left, total - left]), np.array([right, total - right])
     expected = (rows[:, None] * columns / total).reshape(cells.shape)
-    surprises = scipy.special.xlogy(cells, cells / expected)
+    surprises = cells * np.log(np.where(cells > 0, cells / expected, 1))
     likelihood = 2 * surprises.sum(axis=0)
     odds = (cells[0] + 0.5) * (cells[3] + 0.5) / (cells[1] + 0.5) / (cells[2] + 0.5)
     measures = np.column_stack(
@@ -110,17 +107,17 @@ def association(ngrams: Ngrams, counts: Iterable[Counts]) -> Floats:
 
 def shapes(passage: Passage, ngrams: Ngrams) -> Floats:
     """Describe each n-gram as the default tagger sees a phrase. A single word has nothing else."""
-    tokens, statistics = passage.tokens, background(passage.language)
-    firsts, lasts = ngrams.firsts, ngrams.stops - 1
-    saliences = np.array(list(map(statistics.salience, tokens.stems))).reshape(-1, 2)
-    roles = np.array(passage.roles)
-    outside = running_total((roles == OUTSIDE).astype(np.int64))
+    words, firsts, lasts = find_roles(passage), ngrams.firsts, ngrams.stops - 1
+    saliences = np.column_stack((words.rarity, words.burstiness)) * 100
+    is_noun = (words.roles == NOUN) | (words.roles == NAME)
+    is_outside = ~is_noun & (words.roles != ADJECTIVE)
+    outside = running_total(is_outside.astype(np.int64))
     return np.column_stack(
         (
             saliences[firsts],
             saliences[lasts],
-            roles[firsts] == OUTSIDE,
-            roles[lasts] == NOUN,
+            is_outside[firsts],
+            is_noun[lasts],
             outside[lasts + 1] - outside[firsts],
             lasts - firsts,
         )

@@ -1,4 +1,8 @@
-"""The `roger` method: n-grams, ranked by an evolved function of their association measures."""
+"""The `roger` method: n-grams, ranked by an evolved function of their association measures.
+
+It goes beyond the published ROGER, which ranks pairs of words by such measures alone: candidates
+have any length, and are also described by rarity and part of speech.
+"""
 
 from itertools import compress
 from pathlib import Path
@@ -8,12 +12,13 @@ import numpy as np
 
 from bertchunker.learned.evolution import Ranking, evolve
 from bertchunker.learned.grammar import Mention
-from bertchunker.learned.labels import Examples, is_stop_word, normal
+from bertchunker.learned.labels import Examples, find_stop_words, normal
 from bertchunker.learned.ngrams import Counts, Ngrams, association, find_ngrams, shapes
 from bertchunker.learned.settings import RogerSettings
 from bertchunker.support.arrays import Bools, Floats
 from bertchunker.support.fingerprints import hash_arrays, short_hash
-from bertchunker.tagging.candidates import Passage
+from bertchunker.support.saved_folders import blaming
+from bertchunker.tagging.passage import Passage
 
 _FILE = "roger.npz"
 _KINDS = "words", "phrases"  # Each has its own ranking, since a single word has no association.
@@ -29,13 +34,19 @@ class Table(NamedTuple):
     is_trim: Bools  # without a stop word at either edge
 
 
+class _Corpus(NamedTuple):
+    """The n-grams' counts in the training texts, and a hash of each of those texts."""
+
+    counts: Counts
+    texts: frozenset[str]
+
+
 class Roger:
     """Counts come from the texts that it was fitted on, and from the document at hand."""
 
     def __init__(self, settings: RogerSettings) -> None:
         self.settings = settings
-        self._counts = Counts.of([])
-        self._fitted_texts: frozenset[str] = frozenset()
+        self._corpus = _Corpus(Counts.of([]), frozenset())
         self._rankings: dict[str, Ranking] = {}
         self._thresholds: dict[str, float] = {}
 
@@ -43,44 +54,50 @@ class Roger:
         """Evolve the rankings, and set their thresholds on the validation texts, if any."""
         if any(mention.role for mentions in training.mentions for mention in mentions):
             raise ValueError("the roger method knows no roles; use method='tokens', or drop them")
-        fresh = Roger(self.settings)  # A fit that fails leaves this one as it was.
-        fresh._counts = Counts.of(map(self._ngrams, training.passages))
-        fresh._fitted_texts = frozenset(short_hash(each.text) for each in training.passages)
-        table = fresh.tabulate(training)
-        judge = fresh.tabulate(validation) if validation else table
+        corpus = _Corpus(
+            Counts.of(map(self._ngrams, training.passages)),
+            frozenset(short_hash(each.text) for each in training.passages),
+        )
+        table = self._tabulate(training, corpus)
+        judge = self._tabulate(validation, corpus) if validation else table
+        rankings, thresholds = {}, {}
         for is_phrase, kind in enumerate(_KINDS):
             rows = table.is_phrase == is_phrase
             if (rows & table.is_labelled & ~table.is_term).any():
                 rows &= table.is_labelled
             if 0 < table.is_term[rows].sum() < rows.sum():
                 ranking = evolve(table.features[rows], table.is_term[rows], self.settings)
-                fresh._rankings[kind] = ranking
+                rankings[kind] = ranking
                 own = judge if judge.is_term[judge.is_phrase == is_phrase].any() else table
                 rows = (own.is_phrase == is_phrase) & (own.is_trim | own.is_term)
                 scores = ranking.score(own.features[rows])
-                fresh._thresholds[kind] = _best_threshold(scores, own.is_term[rows])
-        if not fresh._rankings:
+                thresholds[kind] = _best_threshold(scores, own.is_term[rows])
+        if not rankings:
             raise ValueError(
                 f"there is nothing to rank: the texts need labelled terms of up to "
                 f"{self.settings.longest_term} words (longest_term), and other words too"
             )
-        vars(self).update(vars(fresh))
+        # Only now, so that a fit that fails changes nothing.
+        self._corpus, self._rankings, self._thresholds = corpus, rankings, thresholds
         return hash_arrays(self._arrays().values()) + str(self._thresholds)
 
     def tabulate(self, examples: Examples) -> Table:
         """Describe each distinct n-gram of labelled texts, as it is at its first use."""
+        return self._tabulate(examples, self._corpus)
+
+    def _tabulate(self, examples: Examples, corpus: _Corpus) -> Table:
         known = dict.fromkeys(examples.terms(), True) | examples.glossary.labels
         seen: set[int] = set()
         parts = []
         for passage in examples.passages:
-            [(ngrams, features)] = self._describe([passage])
+            [(ngrams, features)] = self._describe([passage], corpus)
             keys, rows = np.unique(ngrams.keys, return_index=True)
             rows = rows[[key not in seen for key in keys.tolist()]]
             seen.update(keys.tolist())
             firsts, stops = ngrams.firsts[rows], ngrams.stops[rows]
             spellings = map(passage.spell, firsts.tolist(), stops.tolist())
             labels = np.array([known.get(normal(spelling), -1) for spelling in spellings])
-            is_stop = np.array([is_stop_word(passage, i) for i in range(len(passage.roles))], bool)
+            is_stop = find_stop_words(passage)
             is_trim = ~is_stop[firsts] & ~is_stop[stops - 1]
             parts.append((features[rows], stops - firsts > 1, labels == 1, labels >= 0, is_trim))
         return Table(*map(np.concatenate, zip(*parts, strict=True)))
@@ -99,7 +116,7 @@ class Roger:
         least = np.array([self._thresholds.get(k, 1) if given is None else given for k in _KINDS])
         mentions = []
         for document in [passages] if together else [[passage] for passage in passages]:
-            for ngrams, features in self._describe(document):
+            for ngrams, features in self._describe(document, self._corpus):
                 is_phrase = ngrams.stops - ngrams.firsts > 1
                 scores = self.score(features, is_phrase)
                 kept = scores >= least[is_phrase.astype(int)]
@@ -110,32 +127,32 @@ class Roger:
     def _ngrams(self, passage: Passage) -> Ngrams:
         return find_ngrams(passage, self.settings.longest_term)
 
-    def _describe(self, document: list[Passage]) -> list[tuple[Ngrams, Floats]]:
+    def _describe(self, document: list[Passage], corpus: _Corpus) -> list[tuple[Ngrams, Floats]]:
         found = list(map(self._ngrams, document))
-        is_new = [short_hash(passage.text) not in self._fitted_texts for passage in document]
-        counts = self._counts, Counts.of(compress(found, is_new))
+        is_new = [short_hash(passage.text) not in corpus.texts for passage in document]
+        counts = corpus.counts, Counts.of(compress(found, is_new))
         return [
             (ngrams, np.hstack((association(ngrams, counts), shapes(passage, ngrams))))
             for passage, ngrams in zip(document, found, strict=True)
         ]
 
     def _arrays(self) -> dict[str, Any]:
-        parts: dict[str, Counts | Ranking] = {"counts": self._counts, **self._rankings}
+        parts: dict[str, Counts | Ranking] = {"counts": self._corpus.counts, **self._rankings}
         return {f"{n}.{k}": v for n, part in parts.items() for k, v in part._asdict().items()}
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the counts and rankings, and return the rest."""
         np.savez(folder / _FILE, **self._arrays())
-        return {"thresholds": self._thresholds, "fitted_texts": sorted(self._fitted_texts)}
+        return {"thresholds": self._thresholds, "fitted_texts": sorted(self._corpus.texts)}
 
     def read(self, folder: Path, learned: dict[str, Any]) -> None:
         """Read what `write` wrote and returned."""
-        self._thresholds = learned["thresholds"]
-        self._fitted_texts = frozenset(learned["fitted_texts"])
-        with np.load(folder / _FILE, allow_pickle=False) as arrays:
-            self._counts = Counts(*(arrays[f"counts.{name}"] for name in Counts._fields))
+        self._thresholds, texts = learned["thresholds"], frozenset(learned["fitted_texts"])
+        with blaming(folder / _FILE), np.load(folder / _FILE, allow_pickle=False) as arrays:
+            counts = Counts(*(arrays[f"counts.{name}"] for name in Counts._fields))
             for kind in self._thresholds:
                 self._rankings[kind] = Ranking(*(arrays[f"{kind}.{n}"] for n in Ranking._fields))
+        self._corpus = _Corpus(counts, texts)
 
 
 def _best_threshold(scores: Floats, is_term: Bools) -> float:

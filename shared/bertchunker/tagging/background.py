@@ -1,57 +1,32 @@
 """What words are like in general, so that tags need no counts from other documents.
 
-`scripts/build_lexicon.py` writes the files, from the training corpus.
+`scripts/build_lexicon.py` writes the files.
 """
 
-import gzip
-import json
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import NamedTuple
+from functools import cache
 
-LEXICON_FOLDER = Path(__file__).parent / "lexicon"
-SUFFIX_LENGTH = 3
-REMEMBERED_WORDS = 1 << 15
+import numpy as np
 
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.tagging.hashing import DATA_FOLDER, KeyIndex
 
-class Salience(NamedTuple):
-    """How telling a stem is, in hundredths."""
-
-    rarity: int  # inverse frequency among passages, as a share of the greatest
-    burstiness: int  # how often a passage that uses it uses it again
-
-
-class Usage(NamedTuple):
-    """Where an English word stands, in hundredths of its uses."""
-
-    verb: int  # after "to", "we" and the like, or before "the"
-    nominal: int  # in a phrase that an article opens
-    head: int  # last in such a phrase, of its uses there
-
-
-class Background:
-    """One language's statistics. A language without any goes by the length of words."""
-
-    def __init__(self, language: str) -> None:
-        file = LEXICON_FOLDER / f"{language}.json.gz"
-        tables = json.loads(gzip.decompress(file.read_bytes())) if file.exists() else {}
-        self._stems: dict[str, list[int]] = tables.get("stems", {})
-        self._usages: dict[str, list[int]] = tables.get("usages", {})
-        self.salience = lru_cache(REMEMBERED_WORDS)(self._salience)
-        self.usage = lru_cache(REMEMBERED_WORDS)(self._usage)
-
-    def _salience(self, stem: str) -> Salience:
-        if known := self._stems.get(stem):
-            return Salience(*known)
-        return Salience(100 if self._stems else min(80, 25 + 6 * len(stem)), 30)
-
-    def _usage(self, word: str) -> Usage:
-        """Return a word's usage, or that of rare words with its ending."""
-        known = self._usages.get(word) or self._usages.get(f"-{word[-SUFFIX_LENGTH:]}")
-        return Usage(*known) if known else Usage(5, 40, 50)
+USUAL_BURSTINESS = 30
 
 
 @cache
-def background(language: str) -> Background:
-    """Return the process's one copy of a language's statistics."""
-    return Background(language)
+def _lexicon(language: str) -> tuple[KeyIndex, Floats]:
+    keys, values = np.empty(0, np.uint32), np.array([[80, USUAL_BURSTINESS]])
+    if (file := DATA_FOLDER / f"words.{language}.npz").exists():
+        with np.load(file, allow_pickle=False) as arrays:
+            keys, values = arrays["steps"].cumsum(dtype=np.uint32), arrays["values"]
+    return KeyIndex(keys), (values / 100).astype(np.float32).T.copy()
+
+
+def salience(keys: Ints, language: str) -> Floats:
+    """Return two rows of shares, for the hashes of some base forms.
+
+    The first is their rarity: the inverse frequency among passages, as a share of the greatest.
+    The second is their burstiness: how often a passage that uses one uses it again.
+    """
+    index, values = _lexicon(language)
+    return values.take(index.rows(keys), axis=1)

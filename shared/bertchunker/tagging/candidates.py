@@ -1,89 +1,116 @@
-"""Candidates: noun-like phrases, merged by stem and shown as the text spells them."""
+"""Candidates: the noun phrases of many chunks at once, merged by base form and counted."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
 
-from bertchunker.tagging.parts_of_speech import NOUN, OUTSIDE, find_roles
-from bertchunker.tagging.tokens import Tokens, tokenise
-from bertchunker.text.characters import encodable
+import numpy as np
 
-Stems = tuple[str, ...]
+from bertchunker.support.arrays import Bools, Ints, running_total
+from bertchunker.tagging.hashing import MIXER, Groups, sort_hashes
+from bertchunker.tagging.matching import Matcher
+from bertchunker.tagging.parts_of_speech import CAPITAL, SIGN, SMALL
+from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.phrases import Spans, find_spans
+from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_roles
+from bertchunker.tagging.tokens import APOSTROPHE, COLON, DASH, QUOTE
 
-
-@dataclass
-class Candidate:
-    """A phrase, the index of its first token at each of its uses, and its score so far."""
-
-    text: str
-    stems: Stems
-    places: list[int] = field(default_factory=list)
-    score: float = 0.0
+_BETWEEN_CHUNKS = "\n\n"
 
 
-class Passage:
-    """A text with its tokens and candidates."""
+class Batch:
+    """Chunks in one language, read as one passage. No chunk's words reach into another.
+
+    Args:
+        texts: The chunks, each document's together and in order.
+        zones: The layout's flags for the characters of each.
+        documents: A number for each chunk's document.
+        language: Their language.
+        banned: Phrases whose words get no role.
+    """
 
     def __init__(
-        self, text: str, language: str, stop_phrases: frozenset[Stems] = frozenset()
+        self,
+        texts: Sequence[str],
+        zones: Sequence[Ints],
+        documents: Sequence[int],
+        language: str,
+        banned: Matcher | None = None,
     ) -> None:
-        self.text, self.language, self.stop_phrases = encodable(text), language, stop_phrases
-        self.tokens = tokenise(text, language)
-        self.roles = find_roles(text, self.tokens, language)
-        self.has_stop_phrase = False
-        for start, stop in _matches(self.tokens, stop_phrases):
-            self.roles[start:stop] = [OUTSIDE] * (stop - start)
-            self.has_stop_phrase = True
+        self.texts, self.documents = texts, np.array(documents, np.intp)
+        gap = np.zeros(len(_BETWEEN_CHUNKS), np.uint8)
+        flags = np.concatenate([part for each in zones for part in (gap, each)][1:])
+        self.passage = Passage(_BETWEEN_CHUNKS.join(texts), language, flags)
+        tokens = self.passage.tokens
+        self.offsets = running_total(np.array([len(text) + len(gap) for text in texts]))
+        self.edges = tokens.starts.searchsorted(self.offsets)  # each chunk's first word
+        self.sizes = np.diff(self.edges)
+        self.chunk_of_word = np.arange(len(texts)).repeat(self.sizes)
+        self.words = find_roles(self.passage)
+        for start, end, _ in banned.find(self.passage.text) if banned else ():
+            self.words.roles[slice(*self.passage.words_within(start, end))] = OUTSIDE
 
-    @cached_property
-    def candidates(self) -> list[Candidate]:
-        """The phrases, in the order of their first uses until a method replaces them."""
-        phrases = list(self._phrases())
-        return self.merge(sorted({*phrases, *self._recurring_heads(phrases)}))
-
-    def merge(self, spans: Iterable[tuple[int, int]]) -> list[Candidate]:
-        """Make one candidate of all the spans of tokens that have the same stems."""
-        merged: dict[Stems, Candidate] = {}
-        for start, stop in spans:
-            stems = tuple(self.tokens.stems[start:stop])
-            if stems not in merged:
-                merged[stems] = Candidate(self.spell(start, stop), stems)
-            merged[stems].places.append(start)
-        return list(merged.values())
-
-    def add_scores(self, gains: Iterable[float]) -> None:
-        """Add to the score of each candidate."""
-        for candidate, gain in zip(self.candidates, gains, strict=True):
-            candidate.score += float(gain)
-
-    def _recurring_heads(self, phrases: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-        """Yield the nouns that end several different phrases: they are a topic themselves."""
-        stems = self.tokens.stems
-        endings = Counter(phrase[-1] for phrase in {tuple(stems[a:b]) for a, b in phrases})
-        return ((stop - 1, stop) for _, stop in phrases if endings[stems[stop - 1]] > 1)
-
-    def spell(self, start: int, stop: int) -> str:
-        """Return tokens `start` to `stop` as the text has them, on one line."""
-        return " ".join(self.text[self.tokens.starts[start] : self.tokens.ends[stop - 1]].split())
-
-    def _phrases(self) -> Iterator[tuple[int, int]]:
-        """Yield the longest runs of phrase words that end in a noun."""
-        # Without a grammar for the language, a long run is more likely a clause.
-        longest = {"en": 4, "ru": 3}.get(self.language, 2)
-        start = stop = 0
-        for index, role in enumerate([*self.roles, OUTSIDE]):
-            if role == OUTSIDE or not self.tokens.joined[index]:
-                for end in range(stop, start, -longest):
-                    if self.roles[end - 1] == NOUN:
-                        yield max(start, end - longest), end
-                start = stop = index + (role == OUTSIDE)
-            if role == NOUN:
-                stop = index + 1
+    @classmethod
+    def of_texts(cls, texts: Sequence[str], language: str, banned: Matcher | None) -> "Batch":
+        """Read unrelated texts that have no layout."""
+        zones = [np.zeros(len(text), np.uint8) for text in texts]
+        return cls(texts, zones, range(len(texts)), language, banned)
 
 
-def _matches(tokens: Tokens, phrases: frozenset[Stems]) -> Iterator[tuple[int, int]]:
-    for length in {len(phrase) for phrase in phrases if phrase}:
-        for start in range(len(tokens.stems) - length + 1):
-            if tuple(tokens.stems[start : start + length]) in phrases:
-                yield start, start + length
+class Counted:
+    """The uses of some keys, grouped by document (`spread`) and within it by chunk (`local`)."""
+
+    def __init__(self, batch: Batch, keys: Ints, places: Ints) -> None:
+        chunks = batch.chunk_of_word[places]
+        keys = keys + batch.documents.astype(np.uint64)[chunks] * MIXER
+        self.order = sort_hashes(keys)
+        keys, chunks = keys[self.order], chunks[self.order]
+        self.local = Groups.of(keys, chunks)
+        self.chunks = chunks[self.local.firsts]
+        self.spread = Groups.of(keys[self.local.firsts])
+
+    def in_document(self, values: np.ndarray) -> np.ndarray:
+        """Sum a value of each local group over its document."""
+        return self.spread.sum(values)[self.spread.members]
+
+
+class Candidates:
+    """A batch's candidates. `kept` picks them from `counted.local`, whose entries are `uses`.
+
+    A phrase that stands only inside longer ones is kept if its chunk repeats it, or its document
+    has it alone. With `nested`, every pair of words is.
+    """
+
+    def __init__(self, batch: Batch, nested: bool = False) -> None:
+        self.batch = batch
+        spans = find_spans(batch.passage, batch.words.roles)
+        self.counted = counted = Counted(batch, spans.keys, spans.firsts)
+        self.uses = uses = Spans(*(column[counted.order] for column in spans))
+        local, is_code = counted.local, uses.shapes == CODE_WORD
+        is_prose = ~is_code
+        self.prose_uses = local.sum(is_prose)
+        self.document_uses = counted.in_document(self.prose_uses)
+        is_recurring = (self.prose_uses > 1) | (self.document_uses > 2)
+        # A use inside a longer phrase that recurs counts for that phrase.
+        is_free = ~uses.inside(is_recurring[local.members])
+        self.free_uses = local.sum(is_free * (1 - is_code / 2))
+        self.whole_uses = local.sum(is_free & is_prose & uses.is_sure & ~uses.inside(uses.is_sure))
+        is_sure = local.sum(uses.is_sure & is_prose) > 0
+        is_kept = (self.whole_uses > 0) | is_recurring & (self.free_uses > 0) & (
+            self.prose_uses > 0
+        ) & ~is_sure
+        is_kept |= is_sure & (self.free_uses > 1)
+        is_kept |= (self.free_uses > 0) & is_recurring & (counted.in_document(self.whole_uses) > 0)
+        if nested:
+            is_kept |= is_sure & (uses.lengths[local.firsts] == 2)
+        if is_code.any():
+            is_kept |= local.sum(is_code & _is_identifier(batch)[uses.firsts]) > 0
+        self.kept = np.flatnonzero(is_kept)
+        self.chunks = counted.chunks[self.kept]
+
+
+def _is_identifier(batch: Batch) -> Bools:
+    """Tell the words of code that name something, and are neither keys nor options."""
+    tokens, (_, rest, lengths) = batch.passage.tokens, batch.passage.shapes
+    is_compound = (rest & SMALL != 0) & (rest & (CAPITAL | SIGN) != 0) & (lengths > 3)
+    is_key = np.isin(tokens.first_marks[1:], (COLON, QUOTE, APOSTROPHE))
+    named: Bools = is_compound[tokens.ids] & ~is_key & (tokens.last_marks[:-1] != DASH)
+    return named

@@ -58,13 +58,6 @@ def find_contexts(
     ]
 
 
-def find_context(
-    chunks: Sequence[Chunk | str], title: str | None, words: SalientWords
-) -> list[list[str]]:
-    """Do as `find_contexts` does, for one document."""
-    return find_contexts([chunks], [title], [words])[0]
-
-
 def _contexts(
     title: str, paths: list[tuple[str, ...]], headers: list[list[str]], words: SalientWords
 ) -> list[list[str]]:

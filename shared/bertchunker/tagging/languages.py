@@ -1,104 +1,143 @@
-"""Stop words and stemmers by language, and which language a text is in."""
+"""The languages' names and stemmers, and which language a text is in."""
 
-from collections import Counter, defaultdict
+import re
+from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 
+import numpy as np
 import regex
 import Stemmer
 import stop_words
 
-# The libraries' English lists also hold nouns such as "computer", "fire" and "system".
-_ENGLISH_STOP_WORDS = """
-a about above according across after afterwards again against ago all almost alone along already
-also although always am among amongst an and another any anybody anyone anything anyway anywhere
-are around as at away based be became because become becomes been before behind being below beside
-besides best better between beyond both but by can cannot certain could despite did different do
-does doing done down due during e.g each eight either else elsewhere enough especially et etc even
-ever every everybody everyone everything except few five for former four from further furthermore
-get gets give given gives gonna got had has have having he hence her here hers herself him himself
-his hmm how however i i.e if in including indeed inside instead into is it its itself just latter
-least less let like likely lot lots many may maybe me meanwhile might mm mm-hmm more moreover most
-mostly mr mrs ms much must my myself namely near neither never nevertheless new next nine no nobody
-none nor not nothing now of off often oh ok okay on once one ones only onto or other others
-otherwise our ours ourselves out outside over own per perhaps please quite rather really
-respectively said same say says seem seems seven several shall she should since six so some
-somebody someone something sometimes somewhat soon still such ten than that the their theirs them
-themselves then there thereby therefore these they thing things this those though three through
-throughout thus to today together too toward towards two uh um under unless unlike until up upon us
-used using various versus very via vs wanna was we well were what whatever when whenever where
-whereas whereby wherever whether which while who whoever whom whose why will with within without
-would yeah yes yet you your yours yourself
-"""
-_NAMES: dict[str, str] = {**stop_words.LANGUAGE_MAPPING, "no": "norwegian"}
-_STEMMED = frozenset(Stemmer.algorithms())
-_SAMPLE_LENGTH = 5000
-_WORD = regex.compile(r"[\p{L}\p{M}]+")
-_SCRIPTS = {
-    "ja": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
-    "zh": regex.compile(r"\p{Han}"),
-    "ru": regex.compile(r"\p{Cyrillic}"),
+from bertchunker.support.arrays import Floats
+from bertchunker.tagging.hashing import DATA_FOLDER, KeyIndex, hash_words
+
+UNKNOWN = "und"
+NAMES: dict[str, str] = {
+    **stop_words.LANGUAGE_MAPPING,
+    "no": "norwegian",
+    "bn": "bengali",
+    "is": "icelandic",
+    "lt": "lithuanian",
+    "lv": "latvian",
+    "mk": "macedonian",
+    "sl": "slovenian",
+    "ta": "tamil",
+    "ur": "urdu",
 }
+
+_STEMMED = frozenset(Stemmer.algorithms())
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[\p{L}\p{M}]+")
+_ASCII_WORD = re.compile(r"[A-Za-z]+")
+_NOT_ASCII = regex.compile(r"[^\P{L}\x00-\x7f]")
+_NOT_PROSE = re.compile(r"[/`<&](?:(?<=/)[^\s)]*|(?<=`)[^`\n]*`|(?<=<)[^<>\n]*>|(?<=&)\w+;)")
+_SAMPLES, _SAMPLE_LENGTH = 6, 400
+# In log odds: a word or two is more likely English, or of a widely written language.
+_PRIORS = {"en": 4.0} | dict.fromkeys(["de", "es", "fr", "it", "nl", "pt", "ru", "zh"], 2.0)
+_SWITCH = 15.0  # what a chunk must show, to leave its document's language
 
 
 def resolve_language(language: str) -> str:
     """Return the two-letter code for a code, a tag such as `pt-BR`, or an English name."""
     wanted = str(language).lower().replace("_", "-").split("-")[0]
-    for code, name in _NAMES.items():
+    for code, name in NAMES.items():
         if wanted in (code, name):
             return code
-    raise ValueError(f"no stop list for language {language!r}; known: {', '.join(sorted(_NAMES))}")
-
-
-@cache
-def stop_list(language: str) -> frozenset[str]:
-    """Return a language's stop words, in lower case."""
-    if language == "en":
-        return frozenset(_ENGLISH_STOP_WORDS.split())
-    return frozenset(word.lower() for word in stop_words.get_stop_words(_NAMES[language]))
+    raise ValueError(f"no stop list for language {language!r}; known: {', '.join(sorted(NAMES))}")
 
 
 def stems_of(words: list[str], language: str) -> list[str]:
     """Stem lower-case words, where Snowball knows the language."""
-    if _NAMES[language] not in _STEMMED:
+    if NAMES.get(language) not in _STEMMED:
         return words
     # A stemmer is cheap to make, and not safe to share between threads.
-    return list(Stemmer.Stemmer(_NAMES[language], 0).stemWords(words))
+    return list(Stemmer.Stemmer(NAMES[language], 0).stemWords(words))
+
+
+def clues(text: str) -> list[str]:
+    """Return a text's words, and after a mark each letter beyond ASCII that is not in a name."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    words = _WORD.findall(text)
+    letters = _NOT_ASCII.findall("".join(words[:1] + [w for w in words[1:] if not w.istitle()]))
+    return [*words, *(f"-{letter}" for letter in set(letters))]
 
 
 @cache
-def _languages_by_stop_word() -> dict[str, list[str]]:
-    languages = defaultdict(list)
-    for language in stop_words.LANGUAGE_MAPPING:
-        for word in stop_list(language):
-            languages[word].append(language)
-    return dict(languages)
+def _model() -> tuple[list[str], KeyIndex, np.ndarray, Floats]:
+    with np.load(DATA_FOLDER / "languages.npz", allow_pickle=False) as arrays:
+        codes, keys = arrays["codes"].tolist(), arrays["steps"].cumsum(dtype=np.uint32)
+        odds = np.zeros((len(keys) + 1, len(codes)), np.uint8)
+        odds[arrays["row_steps"].cumsum(), arrays["columns"]] = arrays["odds"]
+    return codes, KeyIndex(keys), odds, np.array([_PRIORS.get(code, 0.0) for code in codes])
 
 
-def document_language(texts: list[str]) -> str:
-    """Guess the one language of a document's chunks."""
-    return detect_language(" ".join(texts[:: len(texts) // 64 + 1]))
+def _sample(text: str, count: int) -> list[str]:
+    """Return the middles of up to `count` equal stretches of a text."""
+    count = min(count, len(text) // (3 * _SAMPLE_LENGTH) + 1)
+    step = len(text) // count
+    starts = (number * step + max(0, step - _SAMPLE_LENGTH) // 2 for number in range(count))
+    return [text[start : start + _SAMPLE_LENGTH] for start in starts]
+
+
+def _evidence(samples: Sequence[str]) -> Floats:
+    """Return each language's log odds for each sample, by naive Bayes over its distinct clues."""
+    _, index, odds, _ = _model()
+    found = [dict.fromkeys(["", *clues(_NOT_PROSE.sub(" ", sample))]) for sample in samples]
+    words = [word for each in found for word in each]
+    rows = odds.take(index.rows(hash_words("\n".join(words).lower().split("\n"))), axis=0)
+    # Names travel between languages.
+    rows >>= np.fromiter(map(str.istitle, words), np.uint8, len(words))[:, None]
+    sizes = np.array(list(map(len, found)))
+    return np.add.reduceat(rows, sizes.cumsum() - sizes, dtype=np.int32) / 4
+
+
+def chunk_languages(documents: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Guess the language of each chunk: its document's, unless it is plainly in another."""
+    codes, _, _, priors = _model()
+    samples = [_samples_of(texts) for texts in documents]
+    evidence = _evidence([sample for each in samples for sample in each])
+    sizes = np.array(list(map(len, samples)))
+    firsts = sizes.cumsum() - sizes
+    totals = np.add.reduceat(evidence, firsts)
+    usual = (totals + priors).argmax(axis=1)
+    is_mixed = np.logical_or.reduceat(_differs(evidence, usual.repeat(sizes)), firsts)
+    is_mixed |= usual != codes.index("en")  # Translations often leave parts in English.
+    languages = []
+    for number, texts in enumerate(documents):
+        found = [codes[usual[number]]] * len(texts)
+        if _is_unknown(" ".join(samples[number]), totals[number].max()):
+            found = [UNKNOWN] * len(texts)
+        elif is_mixed[number] and len(texts) > 1:
+            own = _evidence([" ".join(_sample(text, 3)) for text in texts])
+            best = np.where(
+                _differs(own, usual[number]), (own + priors).argmax(axis=1), usual[number]
+            )
+            found = [codes[column] for column in best.tolist()]
+        languages.append(found)
+    return languages
+
+
+def _samples_of(texts: Sequence[str]) -> list[str]:
+    some = texts[:: len(texts) // _SAMPLES + 1] or [""]
+    return [sample for text in some for sample in _sample(text, _SAMPLES // len(some))]
+
+
+def _differs(evidence: Floats, usual: np.ndarray) -> np.ndarray:
+    own = evidence[np.arange(len(evidence)), usual]
+    return evidence.max(axis=1) > 2 * own + _SWITCH
+
+
+def _is_unknown(sample: str, evidence: float) -> bool:
+    """Tell a script that none of the known languages uses."""
+    return not sample.isascii() and len(_NOT_ASCII.findall(sample)) > len(sample) / 2 + 5 * evidence
+
+
+def document_language(texts: Sequence[str]) -> str:
+    """Guess the main language of a document's chunks."""
+    return detect_language(" ".join(_samples_of(texts)))
 
 
 def detect_language(text: str) -> str:
-    """Guess by script and stop words. With too little to go on, Latin script is English."""
-    step = len(text) // 4 + 1
-    parts = (
-        text[start : start + min(step, _SAMPLE_LENGTH // 4)] for start in range(0, len(text), step)
-    )
-    sample = "".join(parts).lower()
-    words = _WORD.findall(sample)
-    default = "en"
-    if not sample.isascii():
-        counts = {language: len(script.findall(sample)) for language, script in _SCRIPTS.items()}
-        if counts["ja"] + counts["zh"] > len(words) / 2:
-            return "ja" if counts["ja"] > counts["zh"] / 10 else "zh"
-        if counts["ru"] > sum(map(len, words)) / 3:
-            default = "ru"
-    index = _languages_by_stop_word()
-    # Each word votes once, and single letters are as likely to be variables.
-    voters = [word for word in dict.fromkeys(words) if len(word) > 1 or not word.isascii()]
-    votes = Counter(chain.from_iterable(filter(None, map(index.get, voters))))
-    best = max(votes, key=votes.__getitem__, default=default)
-    is_clear = votes[best] > max(1, 1.2 * votes[default], len(voters) / 20)
-    return best if is_clear else default
+    """Guess a text's language. With too little to go on, Latin script is English."""
+    return chunk_languages([[text]])[0][0]

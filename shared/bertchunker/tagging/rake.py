@@ -1,72 +1,151 @@
-"""The default method, and every other's starting point: a phrase's shape, rarity and position."""
+"""The default method, and every other's starting point: a weighted sum of a phrase's features.
 
-import math
-from collections import Counter
-from collections.abc import Iterator
-from operator import mul
+One of them is RAKE's score (Rose et al. 2010), which the published method ranks by alone.
+"""
 
-from bertchunker.tagging.background import background
-from bertchunker.tagging.candidates import Passage
+import numpy as np
+
+from bertchunker.support.arrays import Floats
+from bertchunker.tagging.candidates import Candidates, Counted
+from bertchunker.tagging.parts_of_speech import CAPITAL, HYPHEN, SMALL
+from bertchunker.tagging.roles import ADJECTIVE, ARTICLE, LINK, NAME, OUTSIDE
+from bertchunker.tagging.tokens import HEADING
 
 # Log odds of being a keyword, as `scripts/fit_rake.py` prints them.
-WEIGHTS = {
-    "bias": -0.82,
-    "one word": -2.2,
-    "four words": -0.37,
-    "uses": 0.91,
-    "uses of one word": -0.96,
-    "uses of its words": -0.18,
-    "position": -0.28,
-    "rarity": 1.31,
-    "rarity of its first word": 1.16,
-    "burstiness of its first word": 1.77,
-    "burstiness of its head": 1.07,
-    "opens like a verb": -0.99,
-    "ends like a verb": -2.23,
-    "ends like a noun": -0.58,
-    "name": -0.16,
-    "hyphen": -0.37,
+WEIGHTS: dict[str, float] = {
+    "bias": -2.42,
+    "one word": -0.79,
+    "three words or more": -0.21,
+    "four words or more": -0.83,
+    "has a link": -0.69,
+    "opens with an adjective": -0.18,
+    "hyphen": 0.0,
+    "name": -0.01,
+    "name of one word": -0.3,
+    "acronym": 0.6,
+    "doubt that it is a noun phrase": -1.74,
+    "uses": 0.83,
+    "uses of one word": -0.26,
+    "uses in other chunks": 0.56,
+    "share of other chunks with it": -0.7,
+    "uses of its words": 0.3,
+    "uses of its words, if rare": 0.5,
+    "share of uses that stand alone": 0.03,
+    "never stands alone": -0.69,
+    "only in code": -1.5,
+    "words in a heading": 1.0,
+    "position": -0.32,
+    "degree to frequency": 0.17,
+    "rarity": 1.75,
+    "rarity of one word": -0.53,
+    "rarity of its first word": 0.29,
+    "commonness": -6.37,
+    "burstiness": 1.68,
+    "burstiness of its last word": -0.14,
+    "length of the text": -0.73,
+    "one word in a long text": 1.34,
+    "uses in a long text": 0.35,
+    "name in a long text": 1.41,
+    "rarity in a long text": -1.99,
 }
-_ABSTRACT_WORDS, _LONG_TEXT_WORDS = 150, 600
+
+_SHORT_TEXT, _LONG_TEXT = 150, 900  # in words
 
 
-def describe(passage: Passage) -> Iterator[dict[str, float]]:
-    """Yield the features of each candidate, in the order of `WEIGHTS`."""
-    tokens, statistics = passage.tokens, background(passage.language)
-    word_uses = {stem: math.log(count) for stem, count in Counter(tokens.stems).items()}
-    for candidate in passage.candidates:
-        length, first = len(candidate.stems), candidate.places[0]
-        rarities, burstiness = zip(*map(statistics.salience, candidate.stems), strict=True)
-        uses = math.log(len(candidate.places))
-        opening = statistics.usage(tokens.words[first])
-        head = statistics.usage(tokens.words[first + length - 1])
-        is_name = candidate.text[0].isupper() and (
-            tokens.joined[first] or candidate.text[1].isupper()
-        )
-        yield {
-            "bias": 1,
-            "one word": length == 1,
-            "four words": length > 3,
-            "uses": uses,
-            "uses of one word": (length == 1) * uses,
-            "uses of its words": sum(map(word_uses.__getitem__, candidate.stems)) / length,
-            "position": math.log1p(min(first, 150)),
-            "rarity": sum(rarities) / length / 100,
-            "rarity of its first word": rarities[0] / 100,
-            "burstiness of its first word": burstiness[0] / 100,
-            "burstiness of its head": burstiness[-1] / 100,
-            "opens like a verb": opening.verb / 100,
-            "ends like a verb": head.verb / 100,
-            "ends like a noun": head.head / 100,
-            "name": is_name,
-            "hyphen": "-" in candidate.text,
-        }
+def describe(candidates: Candidates) -> dict[str, np.ndarray]:
+    """Return each feature's value for all the candidates."""
+    batch, kept, local = candidates.batch, candidates.kept, candidates.counted.local
+    tokens, shapes, words = batch.passage.tokens, batch.passage.shapes, batch.words
+    uses = candidates.uses
+    firsts, lengths = uses.firsts[local.firsts[kept]], uses.lengths[local.firsts[kept]]
+    lasts = firsts + lengths - 1
+    is_content = (words.roles != OUTSIDE) & (words.roles != LINK) & (words.roles != ARTICLE)
+    word_uses, degrees, in_heading = _word_counts(candidates, is_content)
+
+    # A table with a row for each word, summed over each phrase.
+    columns = is_content, words.rarity, words.burstiness, word_uses, degrees, in_heading
+    columns += (word_uses * words.rarity,)
+    table = np.array(columns, np.float32) * is_content
+    sums = table.take(firsts, axis=1)
+    longer = np.flatnonzero(lengths > 1)
+    for step in range(1, int(lengths.max(initial=1))):
+        longer = longer[lengths[longer] > step]
+        sums[:, longer] += table.take(firsts[longer] + step, axis=1)
+    size = sums[0]
+    rarity, burstiness, word_uses, _, in_heading = sums[1:6] / size
+
+    is_word = size == 1
+    prose, count = candidates.prose_uses[kept], local.sizes[kept]
+    repeats = np.log(np.maximum(1, candidates.free_uses[kept]), dtype=np.float32)
+    holders = candidates.counted.spread.sizes[candidates.counted.spread.members[kept]] - 1
+    chunks = np.bincount(batch.documents)[batch.documents][candidates.chunks]
+    elsewhere = np.log1p(np.minimum(candidates.document_uses[kept] - prose, 8), dtype=np.float32)
+    length = np.log(batch.sizes.clip(_SHORT_TEXT, _LONG_TEXT) / _SHORT_TEXT)[candidates.chunks]
+    certainty = np.minimum(
+        words.certainty[uses.firsts], words.certainty[uses.firsts + uses.lengths - 1]
+    )
+    is_name = local.sum(words.roles[uses.firsts + uses.lengths - 1] == NAME)[kept] / count
+    is_acronym = (shapes.rest & (CAPITAL | SMALL) == CAPITAL)[tokens.ids[firsts]] & is_word
+    return {
+        "bias": np.ones(len(kept)),
+        "one word": is_word,
+        "three words or more": size > 2,
+        "four words or more": size > 3,
+        "has a link": size < lengths,
+        "opens with an adjective": words.roles[firsts] == ADJECTIVE,
+        "hyphen": (shapes.rest & HYPHEN != 0)[tokens.ids[firsts]],
+        "name": is_name,
+        "name of one word": is_name * is_word,
+        "acronym": is_acronym,
+        "doubt that it is a noun phrase": 1 - local.sum(certainty)[kept] / count,
+        "uses": repeats,
+        "uses of one word": repeats * is_word,
+        "uses in other chunks": elsewhere,
+        "share of other chunks with it": holders / (chunks + 2),
+        "uses of its words": word_uses,
+        "uses of its words, if rare": sums[6] / size,
+        "share of uses that stand alone": candidates.whole_uses[kept] / count,
+        "never stands alone": candidates.whole_uses[kept] == 0,
+        "only in code": prose == 0,
+        "words in a heading": in_heading,
+        "position": np.log1p(np.minimum(firsts - batch.edges[candidates.chunks], 300)),
+        "degree to frequency": np.log(sums[4]),
+        "rarity": rarity,
+        "rarity of one word": rarity * is_word,
+        "rarity of its first word": words.rarity[firsts],
+        "commonness": np.maximum(0, 0.35 - rarity),
+        "burstiness": burstiness,
+        "burstiness of its last word": words.burstiness[lasts],
+        "length of the text": length,
+        "one word in a long text": length * is_word,
+        "uses in a long text": length * repeats,
+        "name in a long text": length * is_name,
+        "rarity in a long text": length * rarity,
+    }
 
 
-def score_candidates(passage: Passage) -> None:
-    """Give each candidate its log odds."""
-    # The weights come from abstracts. The longer a text, the less a single use of a phrase means.
-    length = min(max(len(passage.tokens.words), _ABSTRACT_WORDS), _LONG_TEXT_WORDS)
-    weights = WEIGHTS | {"uses": WEIGHTS["uses"] + 1.5 * math.log(length / _ABSTRACT_WORDS)}
-    for candidate, features in zip(passage.candidates, describe(passage), strict=True):
-        candidate.score = sum(map(mul, weights.values(), features.values()))
+def _word_counts(candidates: Candidates, is_content: np.ndarray) -> Floats:
+    """Return three rows: each word's log uses and RAKE's ratio in its chunk, and its headings."""
+    batch, tokens = candidates.batch, candidates.batch.passage.tokens
+    places = np.flatnonzero(is_content)
+    # A word's degree is the summed length of the runs of content words that it stands in.
+    runs = np.cumsum(~(tokens.joined & np.append(False, is_content)[:-1])[places])
+    counted = Counted(batch, batch.passage.keys[tokens.ids[places]], places)
+    local, places, runs = counted.local, places[counted.order], runs[counted.order]
+    degrees = local.sum(np.bincount(runs)[runs])
+    in_own = local.sum(tokens.zones[places] & HEADING != 0) > 0
+    in_heading = 0.7 * in_own + 0.3 * (counted.in_document(in_own) > 0)
+    rows = np.zeros((3, len(is_content)), np.float32)
+    for row, values in zip(
+        rows, (np.log(local.sizes), degrees / local.sizes, in_heading), strict=True
+    ):
+        row[places] = values[local.members]
+    return rows
+
+
+def score(candidates: Candidates) -> Floats:
+    """Return each candidate's log odds of being a keyword."""
+    total = np.zeros(len(candidates.kept), np.float32)
+    for name, values in describe(candidates).items():
+        total += np.float32(WEIGHTS[name]) * values.astype(np.float32, copy=False)
+    return total

@@ -1,35 +1,39 @@
 """Picking keywords from scored candidates."""
 
-from collections import Counter
-
 import numpy as np
 
 from bertchunker.support.arrays import Floats
-from bertchunker.tagging.candidates import Candidate, Passage
+from bertchunker.tagging.shortlist import Candidate
 
-_WORDS_PER_REGION = 250
+_USES_APART = 4
 
 
-def by_score(passage: Passage, count: int) -> list[Candidate]:
-    """Return the best candidates, best first. Each region of a long text has one among them."""
-    ranked = sorted(passage.candidates, key=lambda candidate: -candidate.score)
-    length = len(passage.tokens.words)
-    regions = min(length // _WORDS_PER_REGION, count // 2 + 1)
-    leaders: dict[int, int] = {}
-    for rank, candidate in enumerate(ranked):
-        if len(leaders) >= regions:
+def by_score(candidates: list[Candidate], count: int) -> list[Candidate]:
+    """Return the best candidates, best first.
+
+    Each region of a long text has one among them. A part of a better phrase is left out, unless
+    the text often uses it apart from that phrase.
+    """
+    chosen: list[Candidate] = []
+    waiting = {candidate.region for candidate in candidates} - {-1}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+        if len(chosen) == count:
             break
-        homes = Counter(place * regions // length for place in candidate.places)
-        for region, uses in homes.items():
-            if 2 * uses > len(candidate.places):
-                leaders.setdefault(region, rank)
-    chosen = list(dict.fromkeys([*leaders.values(), *range(len(ranked))]))[:count]
-    return [ranked[rank] for rank in sorted(chosen)]
+        has_room = candidate.region in waiting or len(chosen) + len(waiting) < count
+        if has_room and not _is_covered(candidate, chosen):
+            chosen.append(candidate)
+            waiting.discard(candidate.region)
+    return chosen
+
+
+def _is_covered(candidate: Candidate, chosen: list[Candidate]) -> bool:
+    is_part = set(candidate.bases).issubset
+    return candidate.uses < _USES_APART and any(is_part(other.bases) for other in chosen)
 
 
 def farthest_apart(ranked: list[Candidate], vectors: Floats, count: int) -> list[Candidate]:
     """Start from the best, and keep adding the one least like any that is chosen."""
-    chosen = [0]
+    chosen = [0] if ranked else []
     likeness = np.full(len(ranked), -np.inf)
     while len(chosen) < min(count, len(ranked)):
         likeness = np.maximum(likeness, vectors @ vectors[chosen[-1]])

@@ -1,75 +1,173 @@
 """The words that tell most about each chunk, for the context of its neighbours."""
 
-import math
-from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from heapq import nlargest
-from typing import NamedTuple
+from functools import cache
+from itertools import pairwise
+from statistics import mode
+from typing import NamedTuple, TypeAlias, TypeVar
 
-from bertchunker.tagging.background import background
-from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.parts_of_speech import OUTSIDE
+import numpy as np
+
+from bertchunker.support.arrays import Floats, Ints
+from bertchunker.tagging.background import salience
+from bertchunker.tagging.candidates import Batch
+from bertchunker.tagging.documents import Documents
+from bertchunker.tagging.hashing import MIXER, Groups, best_of_groups, sort_hashes
+from bertchunker.tagging.matching import Matcher
+from bertchunker.tagging.roles import ADJECTIVE, NAME, NOUN
 
 _NEIGHBOUR_TERMS = 5
-_TERMS_PER_CHUNK = 16
+_TERMS_PER_CHUNK = 12
 _REACH = 8
 _DECAY = 0.7
 
-
-class Terms(NamedTuple):
-    """All of a chunk's stems, and the weight and spelling of the most salient."""
-
-    stems: frozenset[str]
-    salient: dict[str, tuple[float, str]]
+Item = TypeVar("Item")
 
 
-def salient_terms(passage: Passage) -> Terms:
-    """Weigh a chunk's words by their uses in it and their rarity in general."""
-    tokens, statistics = passage.tokens, background(passage.language)
-    kept = [index for index, role in enumerate(passage.roles) if role != OUTSIDE]
-    firsts = {tokens.stems[index]: index for index in reversed(kept)}
-    weights = {}
-    for stem, uses in Counter(tokens.stems[index] for index in kept).items():
-        rarity, burstiness = statistics.salience(stem)
-        weights[stem] = (1 + math.log(uses)) * rarity * (20 + burstiness)
-    salient = {
-        stem: (weights[stem], passage.spell(firsts[stem], firsts[stem] + 1))
-        for stem in nlargest(_TERMS_PER_CHUNK, weights, key=weights.__getitem__)
-    }
-    return Terms(frozenset(weights), salient)
+class _Weighed(NamedTuple):
+    """Each chunk's distinct words, by chunk."""
+
+    chunks: Ints
+    ids: Ints
+    weights: Floats
 
 
-class SalientWords:
-    """What context asks about the words of one document's chunks."""
+class Terms:
+    """The content words of a batch, weighed on demand by their uses in a chunk and their rarity."""
 
-    def __init__(self, terms: Sequence[Terms], read: Callable[[str], Passage]) -> None:
-        self._terms, self._read = terms, read
+    def __init__(self, batch: Batch) -> None:
+        # It keeps little of the batch, since a long document has many.
+        roles, passage = batch.words.roles, batch.passage
+        kept = np.flatnonzero((roles == NOUN) | (roles == NAME) | (roles == ADJECTIVE))
+        self._chunks = batch.chunk_of_word[kept].astype(np.int32)
+        self._ids = passage.tokens.ids[kept].astype(np.int32)
+        self._edges = self._chunks.searchsorted(np.arange(len(batch.texts) + 1, dtype=np.int32))
+        self._keys, self._spellings = passage.keys, passage.tokens.spellings
+        self._documents, self._language = batch.documents, passage.language
+        self._best: list[list[tuple[int, str]]] = []
+        self._around: list[list[str]] = []
 
-    def is_banned(self, label: str) -> bool:
-        """Tell whether a title or heading holds a stop phrase."""
-        return self._read(label).has_stop_phrase
+    def keys(self, chunk: int) -> set[int]:
+        """Return the keys of a chunk's words."""
+        return set(self._keys[self._ids[self._edges[chunk] : self._edges[chunk + 1]]].tolist())
 
-    def of_label(self, label: str, chunk: int) -> list[str]:
-        """Return the words of a title or heading that a chunk lacks, the most salient first."""
-        own = self._terms[chunk].stems if self._terms else frozenset()
-        salient = salient_terms(self._read(label)).salient
-        return [word for stem, (_, word) in salient.items() if stem not in own]
+    def salient(self, chunk: int) -> list[tuple[int, str]]:
+        """Return the keys and spellings of a chunk's most salient words, the best first."""
+        if not self._best:
+            words = self._weigh()
+            best = best_of_groups(words.chunks, np.log(words.weights), _TERMS_PER_CHUNK)
+            ids = words.ids[best]
+            pairs = zip(self._keys[ids].tolist(), self._spell(ids), strict=True)
+            self._best = self._by_chunk(list(pairs), words.chunks[best])
+        return self._best[chunk]
 
     def around(self, chunk: int) -> list[str]:
         """Return the most salient words of a chunk's neighbours that it lacks itself."""
-        return _neighbour_terms(self._terms, chunk) if self._terms else []
+        self._around = self._around or self._find_around()
+        return self._around[chunk]
+
+    def _group(self, chunks: Ints, ids: Ints) -> tuple[Ints, Groups]:
+        keys = self._keys[ids] + chunks.astype(np.uint64) * MIXER
+        order = sort_hashes(keys)
+        return order, Groups.of(keys[order])
+
+    def _weigh(self) -> _Weighed:
+        order, groups = self._group(self._chunks, self._ids)
+        uses = np.zeros(len(order), np.intp)
+        uses[order[groups.firsts]] = groups.sizes
+        firsts = np.flatnonzero(uses)
+        rarity, burstiness = salience(self._keys, self._language)
+        ids = self._ids[firsts]
+        weights = (1 + np.log(uses[firsts])) * ((0.01 + rarity) * (0.2 + burstiness))[ids]
+        return _Weighed(self._chunks[firsts], ids, weights)
+
+    def _find_around(self) -> list[list[str]]:
+        own = self._weigh()
+        best = best_of_groups(own.chunks, np.log(own.weights), _TERMS_PER_CHUNK)
+        steps = np.array([*range(-_REACH, 0), *range(1, _REACH + 1)])
+        documents = np.pad(self._documents, _REACH, constant_values=-1)
+        sources = own.chunks[best]
+        is_near = documents[sources[:, None] + steps + _REACH] == self._documents[sources, None]
+        rows, columns = is_near.nonzero()
+        # A chunk's own words come first in their groups, which marks those groups.
+        chunks = np.concatenate((own.chunks, sources[rows] + steps[columns]))
+        ids = np.concatenate((own.ids, own.ids[best][rows]))
+        weights = np.concatenate(
+            (own.weights, own.weights[best][rows] * (_DECAY ** abs(steps))[columns])
+        )
+        order, groups = self._group(chunks, ids)
+        is_lacking = order[groups.firsts] >= len(own.ids)
+        firsts, totals = order[groups.firsts[is_lacking]], groups.sum(weights[order])[is_lacking]
+        totals = np.bincount(firsts, totals)
+        firsts = np.flatnonzero(totals)  # in an order that the rest of the batch has no part in
+        chosen = firsts[best_of_groups(chunks[firsts], np.log(totals[firsts]), _NEIGHBOUR_TERMS)]
+        return self._by_chunk(self._spell(ids[chosen]), chunks[chosen])
+
+    def _spell(self, ids: Ints) -> list[str]:
+        return list(map(self._spellings.__getitem__, ids.tolist()))
+
+    def _by_chunk(self, items: list[Item], chunks: Ints) -> list[list[Item]]:
+        edges = chunks.searchsorted(np.arange(len(self._documents) + 1)).tolist()
+        return [items[start:stop] for start, stop in pairwise(edges)]
 
 
-def _neighbour_terms(terms: Sequence[Terms], index: int) -> list[str]:
-    weights: dict[str, float] = defaultdict(float)
-    spellings = {}
-    own = terms[index].stems
-    for other in range(max(0, index - _REACH), min(len(terms), index + _REACH + 1)):
-        nearness = _DECAY ** abs(other - index)
-        for stem, (weight, spelling) in terms[other].salient.items():
-            if stem not in own:
-                weights[stem] += nearness * weight
-                spellings[stem] = spelling
+class Labels:
+    """The salient words of titles and headings, all read when the first is asked for."""
+
+    def __init__(self, labels: Sequence[str], language: str, banned: Matcher | None) -> None:
+        self._unread, self._language, self._banned = list(labels), language, banned
+        self._salient: dict[str, list[tuple[int, str]]] = {}
+        self._is_banned: dict[str, bool] = {}
+
+    def is_banned(self, label: str) -> bool:
+        """Tell whether a label holds a stop phrase."""
+        if self._banned and label not in self._is_banned:
+            self._is_banned[label] = any(self._banned.find(label))
+        return self._is_banned.get(label, False)
+
+    def salient(self, label: str) -> list[tuple[int, str]]:
+        """Return the keys and spellings of a label's words, the most salient first."""
+        if label not in self._salient:
+            labels, self._unread = list(dict.fromkeys([label, *self._unread])), []
+            terms = Terms(Batch.of_texts(labels, self._language, self._banned))
+            self._salient |= {each: terms.salient(number) for number, each in enumerate(labels)}
+        return self._salient[label]
+
+
+# For each chunk's number among several documents, its batch and its number there.
+Located: TypeAlias = dict[int, tuple[Terms, int]]
+
+
+class SalientWords:
+    """What context asks about the words of one document's chunks. They are read only at need."""
+
+    def __init__(self, labels: Labels, chunks: range, locate: Callable[[], Located]) -> None:
+        self._labels, self._chunks, self._locate = labels, chunks, locate
+
+    def is_banned(self, label: str) -> bool:
+        """Tell whether a title or heading holds a stop phrase."""
+        return self._labels.is_banned(label)
+
+    def of_label(self, label: str, chunk: int) -> list[str]:
+        """Return the words of a title or heading that a chunk lacks, the most salient first."""
+        own = Terms.keys(*self._locate()[self._chunks[chunk]]) if len(self._chunks) > 1 else ()
+        return [word for key, word in self._labels.salient(label) if key not in own]
+
+    def around(self, chunk: int) -> list[str]:
+        """Return the most salient words of a chunk's neighbours that it lacks itself."""
+        return Terms.around(*self._locate()[self._chunks[chunk]]) if len(self._chunks) > 1 else []
+
+
+def salient_words(
+    documents: Documents,
+    titles: Sequence[str | None],
+    locate: Callable[[], Located],
+    banned: Callable[[str], Matcher | None],
+) -> list[SalientWords]:
+    """Return the words of each document."""
+    labels = [*filter(None, titles), *(each.title for each in documents.joined.document.headings)]
+    labels_in = cache(lambda language: Labels(labels, language, banned(language)))
     return [
-        spellings[stem] for stem in nlargest(_NEIGHBOUR_TERMS, weights, key=weights.__getitem__)
+        SalientWords(labels_in(mode(documents.languages[a:b] or ["en"])), range(a, b), locate)
+        for a, b in pairwise(documents.edges)
     ]

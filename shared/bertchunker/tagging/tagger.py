@@ -1,33 +1,40 @@
 """The tagger: candidates, then a method that scores them, then a ranker that picks."""
 
-import math
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from importlib import import_module
-from itertools import islice
+from functools import cache, lru_cache
+from itertools import repeat
 from typing import Literal, Protocol, runtime_checkable
 
+import numpy as np
+
 from bertchunker.records import Chunk, Keyword, Tags
+from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import check_count, check_text
 from bertchunker.support.extras import require
+from bertchunker.support.workers import batched
 from bertchunker.tagging import rake
-from bertchunker.tagging.candidates import Candidate, Passage
-from bertchunker.tagging.context import find_context
-from bertchunker.tagging.languages import detect_language, document_language, resolve_language
+from bertchunker.tagging.candidates import Batch, Candidates
+from bertchunker.tagging.context import find_contexts
+from bertchunker.tagging.documents import MAX_TAGGED_LENGTH, Documents, chunk_texts
+from bertchunker.tagging.languages import resolve_language
+from bertchunker.tagging.matching import Matcher
+from bertchunker.tagging.methods import METHODS
 from bertchunker.tagging.ranking import by_score, farthest_apart
-from bertchunker.tagging.salience import SalientWords, salient_terms
-from bertchunker.tagging.tokens import tokenise
+from bertchunker.tagging.salience import Located, Terms, salient_words
+from bertchunker.tagging.shortlist import Candidate, shortlists, spelled_alike
+from bertchunker.tagging.vocabulary import check_terms, with_vocabulary
 
-MAX_TAGGED_LENGTH = 10_000_000
-METHODS = "rake", "embedding", "summary", "attention", "cluster", "generative"
+__all__ = ["MAX_TAGGED_LENGTH", "METHODS", "RANKERS", "Tagger", "TagsChunks", "chunk_texts"]
+
 RANKERS = "score", "diversity"
 
-_SHORTLIST = 30
 _POOL_PER_KEYWORD = 3
-_TEXTS_PER_BATCH = 256
+_SPARE_CANDIDATES = 5  # for those that a better one covers
+_BATCH_LENGTH, _BATCH_DOCUMENTS = 1 << 18, 1024
+
+_Titled = tuple[Sequence[Chunk | str], str | None]
 
 
 @runtime_checkable
@@ -44,11 +51,18 @@ class Tagger:
 
     Args:
         method: One of `METHODS`. All but `"rake"` need the `torch` extra.
-        top_n: The most keywords per text.
-        language: A code such as `"ru"`. By default it is detected for each document.
+        top_n: The most keywords per text, unless it holds more terms of the vocabulary.
+        language: A code such as `"ru"`. By default it is detected.
         model: A Hub id or folder, in place of the method's default model.
         ranker: `"score"`, or `"diversity"` for good keywords that are far apart in meaning.
-        stop_phrases: Phrases that no tag may contain, in any inflection.
+        stop_phrases: Phrases that no tag may contain, in any case or inflection.
+        vocabulary: Terms that tag, in this spelling, every text that holds them in any case or
+            inflection. They come first, with a score of 1.
+
+    Raises:
+        ValueError: If a setting is unknown or out of range, or a term has no word.
+        TypeError: If `stop_phrases` or `vocabulary` is not a list of strings.
+        ImportError: If the method or ranker needs the `torch` extra, and that is missing.
     """
 
     method: str = "rake"
@@ -57,104 +71,213 @@ class Tagger:
     model: str | None = None
     ranker: Literal["score", "diversity"] = "score"
     stop_phrases: Sequence[str] = ()
+    vocabulary: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_count("top_n", self.top_n, 1)
-        for name, known in ("method", METHODS), ("ranker", RANKERS):
+        for name, known in ("method", tuple(METHODS)), ("ranker", RANKERS):
             if getattr(self, name) not in known:
                 raise ValueError(f"{name} must be one of {known}, not {getattr(self, name)!r}")
-        if isinstance(self.stop_phrases, str):
-            raise TypeError("stop_phrases must be a list of phrases, not one string")
-        object.__setattr__(self, "stop_phrases", tuple(map(check_text, self.stop_phrases)))
+        for name in "stop_phrases", "vocabulary":
+            if isinstance(getattr(self, name), str | bytes | os.PathLike):
+                raise TypeError(f"{name} must be a list of phrases, not one string or path")
+            object.__setattr__(self, name, tuple(map(check_text, getattr(self, name))))
+        check_terms(self.vocabulary)
         object.__setattr__(self, "language", self.language and resolve_language(self.language))
         object.__setattr__(self, "model", self.model and os.fspath(self.model))
-        if self.method != "rake" or self.ranker == "diversity":
+        if self.needs_torch:
             require("torch", "torch", "sentence_transformers")
         elif self.model:
-            raise ValueError("the rake method has no model; choose another method, or no model")
+            raise ValueError(
+                f"the {self.method} method has no model; choose another method, or no model"
+            )
+
+    @property
+    def needs_torch(self) -> bool:
+        """Whether it runs a network in torch, which uses all the cores by itself."""
+        return METHODS[self.method].rescore is not None or self.ranker == "diversity"
 
     def extract(self, text: str, top_n: int | None = None) -> list[Keyword]:
-        """Return a text's keywords, best first."""
+        """Find the keywords of one text.
+
+        Args:
+            text: Up to 10 million characters.
+            top_n: The most keywords, in place of the tagger's own `top_n`.
+
+        Returns:
+            The keywords, best first.
+
+        Raises:
+            TypeError: If the text is no `str`.
+            ValueError: If it is too long, or the method's default model lacks its language.
+        """
         [keywords] = self.extract_many([text], top_n)
         return keywords
 
     def extract_many(
         self, texts: Iterable[str], top_n: int | None = None
     ) -> Iterator[list[Keyword]]:
-        """Return the keywords of unrelated texts, lazily and in order."""
+        """Find the keywords of unrelated texts, much faster than one at a time.
+
+        Args:
+            texts: Any number of texts, which are read a batch at a time.
+            top_n: The most keywords, in place of the tagger's own `top_n`.
+
+        Returns:
+            What `extract` gives for each text, lazily and in order.
+
+        Raises:
+            TypeError, ValueError: As `extract` does, after the results of the texts before.
+        """
         if isinstance(texts, str | bytes):
             raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
         count = self.top_n if top_n is None else top_n
         check_count("top_n", count, 1)
-        return self._keywords(map(self._read, texts), count)
+        groups = _in_groups(([check_text(text)], None) for text in texts)
+        return (keywords for group in groups for keywords in self._extract(group, count))
 
     def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
-        """Tag the chunks of one document, which must be in order."""
-        return self._tag(chunks, title, self.top_n)
+        """Tag the chunks of one document.
+
+        Args:
+            chunks: Its chunks or their texts, in order.
+            title: Its title. By default, a first line that looks like one.
+
+        Returns:
+            The keywords and context of each chunk. A phrase is spelled one way in all of them.
+
+        Raises:
+            TypeError, ValueError: As `extract` does, for any chunk.
+        """
+        [tags] = self.tag_many([chunks], [title])
+        return tags
+
+    def tag_many(
+        self,
+        documents: Iterable[Iterable[Chunk | str]],
+        titles: Iterable[str | None] | None = None,
+    ) -> Iterator[list[Tags]]:
+        """Tag many documents, each apart from the others, much faster than one at a time.
+
+        Args:
+            documents: The chunks of each document. They are read a batch at a time.
+            titles: A title or `None` for each document.
+
+        Returns:
+            What `tag` gives for each document, lazily and in order.
+
+        Raises:
+            TypeError, ValueError: As `tag` does, after the results of the documents before.
+        """
+        return self._tag_many(documents, titles, self.top_n)
 
     def context(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[list[str]]:
-        """Return the context that `tag` would, without the cost of keywords."""
-        return [tags.context for tags in self._tag(chunks, title, 0)]
+        """Find the context that `tag` would, without the cost of keywords.
 
-    def _tag(self, chunks: Iterable[Chunk | str], title: str | None, count: int) -> list[Tags]:
-        chunks = chunks if isinstance(chunks, str) else list(chunks)
-        texts = chunk_texts(chunks)
-        language = self.language or document_language(texts)
-        terms = []
+        Args:
+            chunks: One document's chunks or their texts, in order.
+            title: Its title. By default, a first line that looks like one.
 
-        def passages() -> Iterator[Passage]:
-            for text in texts:
-                passage = self._read(text, language)
-                if len(texts) > 1:
-                    terms.append(salient_terms(passage))
-                yield passage
+        Returns:
+            The terms of each chunk's context.
 
-        found = self._keywords(passages(), count) if count else ([] for _ in passages())
-        keywords = [[keyword.text for keyword in each] for each in found]
-        words = SalientWords(terms, partial(self._read, language=language))
-        contexts = find_context(chunks, title, words)
-        return list(map(Tags, keywords, contexts))
+        Raises:
+            TypeError, ValueError: As `tag` does.
+        """
+        [contexts] = self.context_many([chunks], [title])
+        return contexts
 
-    def _read(self, text: str, language: str | None = None) -> Passage:
-        check_text(text, MAX_TAGGED_LENGTH)
-        language = language or self.language or detect_language(text)
-        banned = frozenset(tuple(tokenise(phrase, language).stems) for phrase in self.stop_phrases)
-        return Passage(text, language, banned)
+    def context_many(
+        self,
+        documents: Iterable[Iterable[Chunk | str]],
+        titles: Iterable[str | None] | None = None,
+    ) -> Iterator[list[list[str]]]:
+        """Return what `context` gives for each document. It takes what `tag_many` takes."""
+        return ([tags.context for tags in each] for each in self._tag_many(documents, titles, 0))
 
-    def _keywords(self, passages: Iterator[Passage], count: int) -> Iterator[list[Keyword]]:
-        while batch := list(islice(passages, _TEXTS_PER_BATCH)):
-            by_language = defaultdict(list)
-            for passage in batch:
-                rake.score_candidates(passage)
-                if passage.candidates:
-                    by_language[passage.language].append(passage)
-            for group in by_language.values():
-                self._choose(group, count)
-            yield from ([_as_keyword(chosen) for chosen in each.candidates] for each in batch)
+    def _tag_many(
+        self,
+        documents: Iterable[Iterable[Chunk | str]],
+        titles: Iterable[str | None] | None,
+        count: int,
+    ) -> Iterator[list[Tags]]:
+        if isinstance(titles, str):
+            raise TypeError("titles must be a list with a title or None for each document")
+        listed = (chunks if isinstance(chunks, str) else list(chunks) for chunks in documents)
+        titled = zip(listed, repeat(None) if titles is None else titles, strict=titles is not None)
+        return (tags for group in _in_groups(titled) for tags in self._tag(group, count))
 
-    def _choose(self, passages: list[Passage], count: int) -> None:
-        """Leave each passage, all of one language, with its keywords as its candidates."""
+    def _extract(self, group: list[_Titled], count: int) -> list[list[Keyword]]:
+        chosen, _ = self._read(Documents([chunks for chunks, _ in group], self.language), count)
+        scores = iter(sigmoid(np.array([c.score for each in chosen for c in each])).tolist())
+        return [[Keyword(candidate.text, next(scores)) for candidate in each] for each in chosen]
+
+    def _tag(self, group: list[_Titled], count: int) -> list[list[Tags]]:
+        chunks, titles = zip(*group, strict=True)
+        documents = Documents(chunks, self.language)
+        read = cache(lambda: self._read(documents, count))
+        words = salient_words(documents, titles, lambda: read()[1], self._banned)
+        chosen = iter(read()[0]) if count else repeat([])
+        return [
+            [Tags([candidate.text for candidate in next(chosen)], terms) for terms in contexts]
+            for contexts in find_contexts(chunks, titles, words, documents.joined)
+        ]
+
+    def _read(self, documents: Documents, count: int) -> tuple[list[list[Candidate]], Located]:
+        """Return each chunk's keywords, and where its words are for the context."""
+        chosen: dict[int, list[Candidate]] = {}
+        located: Located = {}
+        for numbers, batch in documents.batches(self._banned):
+            terms = Terms(batch)
+            located |= {number: (terms, own) for own, number in enumerate(numbers)}
+            if count:
+                chosen |= zip(numbers, self._choose(batch, count), strict=True)
+        return spelled_alike([chosen[n] for n in sorted(chosen)], documents.owners), located
+
+    def _choose(self, batch: Batch, count: int) -> list[list[Candidate]]:
+        method, language = METHODS[self.method], batch.passage.language
         pool = count if self.ranker == "score" else _POOL_PER_KEYWORD * count
-        if self.method != "rake":
-            for passage in passages:
-                passage.candidates = by_score(passage, max(_SHORTLIST, 2 * pool))
-            import_module(f"bertchunker.tagging.neural.{self.method}").rescore(passages, self.model)
-        for passage in passages:
-            passage.candidates = by_score(passage, pool)
-        if self.ranker == "diversity":
+        candidates = Candidates(batch, method.wants_pairs)
+        most = None if method.rescore else pool + pool // 2 + _SPARE_CANDIDATES
+        found = shortlists(candidates, rake.score(candidates), count, most)
+        tagged = [number for number, each in enumerate(found) if each]
+        if method.rescore and tagged:
+            texts, lists = [batch.texts[n] for n in tagged], [found[n] for n in tagged]
+            banned = self._banned(language)
+            for number, each in zip(
+                tagged, method.rescore(texts, lists, language, self.model), strict=True
+            ):
+                # A method may write phrases of its own.
+                found[number] = [
+                    c for c in each if c.end or not (banned and any(banned.find(c.text)))
+                ]
+        found = [by_score(each, pool) for each in found]
+        if self.ranker == "diversity" and tagged:
             from bertchunker.tagging.neural.encoder import embed_candidates
 
-            encoder = self.model if self.method in ("rake", "embedding", "cluster") else None
-            for passage, vectors in zip(passages, embed_candidates(passages, encoder), strict=True):
-                passage.candidates = farthest_apart(passage.candidates, vectors, count)
+            vectors = embed_candidates(
+                found, self.model if method.takes_encoder else None, language
+            )
+            found = list(map(farthest_apart, found, vectors, repeat(count)))
+        if matcher := _matcher(tuple(self.vocabulary), language):
+            return with_vocabulary(batch, found, matcher, count)
+        return found
+
+    def _banned(self, language: str) -> Matcher | None:
+        return _matcher(tuple(self.stop_phrases), language)
 
 
-def chunk_texts(chunks: Sequence[Chunk | str]) -> list[str]:
-    """Return the texts of a document's chunks."""
-    if isinstance(chunks, str):
-        raise TypeError("tag takes a document's chunks; for one text, call extract or pass [text]")
-    return [check_text(c.text if isinstance(c, Chunk) else c, MAX_TAGGED_LENGTH) for c in chunks]
+@lru_cache(maxsize=32)
+def _matcher(phrases: tuple[str, ...], language: str) -> Matcher | None:
+    return Matcher(phrases, language) if phrases else None
 
 
-def _as_keyword(candidate: Candidate) -> Keyword:
-    return Keyword(candidate.text, 0.5 + 0.5 * math.tanh(candidate.score / 2))
+def _in_groups(documents: Iterable[_Titled]) -> Iterator[list[_Titled]]:
+    """Check documents, and gather as many as are worth reading at once."""
+
+    def length(document: _Titled) -> int:
+        chunks, title = document
+        check_text("" if title is None else title)
+        return sum(map(len, chunk_texts(chunks)))
+
+    return filter(None, batched(documents, length, _BATCH_LENGTH, _BATCH_DOCUMENTS))

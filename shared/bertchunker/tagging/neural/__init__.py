@@ -1,1 +1,1 @@
-"""The methods that need torch. Each module's `rescore` adds its evidence to the rake scores."""
+"""The methods that need torch. Each imports it only when its `rescore` is called."""

@@ -1,17 +1,24 @@
 """Candidates that mean what the text means."""
 
-from bertchunker.tagging.candidates import Passage
-from bertchunker.tagging.neural.encoder import embed_candidates, embed_texts
+from collections.abc import Sequence
 
-_WEIGHT = 7.0
+from bertchunker.tagging.shortlist import Candidate, add_scores
+
+_WEIGHT = 4.0
 _USUAL_COSINE = 0.4
 
 
-def rescore(passages: list[Passage], model: str | None, targets: list[str] | None = None) -> None:
-    """Add each candidate's cosine with its passage, or with that passage's target."""
-    texts = targets or [passage.text for passage in passages]
-    wholes = embed_texts(texts, model, passages[0].language)
-    for passage, vectors, whole in zip(
-        passages, embed_candidates(passages, model), wholes, strict=True
-    ):
-        passage.add_scores(_WEIGHT * (vectors @ whole - _USUAL_COSINE))
+def rescore(
+    texts: Sequence[str], candidates: Sequence[list[Candidate]], language: str, model: str | None
+) -> list[list[Candidate]]:
+    """Add each candidate's cosine with its text."""
+    from bertchunker.tagging.neural.encoder import embed_candidates, embed_texts
+
+    wholes, parts = (
+        embed_texts(texts, model, language),
+        embed_candidates(candidates, model, language),
+    )
+    return [
+        add_scores(own, _WEIGHT * (vectors @ whole - _USUAL_COSINE))
+        for own, vectors, whole in zip(candidates, parts, wholes, strict=True)
+    ]

@@ -10,8 +10,8 @@ from sentence_transformers import SentenceTransformer
 from bertchunker.networks.hub import LOCK
 from bertchunker.networks.sentence_encoder import MINILM, load_sentence_encoder
 from bertchunker.support.arrays import Floats
-from bertchunker.tagging.candidates import Passage
 from bertchunker.tagging.neural.models import Reader
+from bertchunker.tagging.shortlist import Candidate
 
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -37,10 +37,12 @@ def _embed(name: str, groups: list[list[str]], batch_size: int) -> list[Floats]:
     return [np.array([known[text] for text in group]) for group in groups]
 
 
-def embed_candidates(passages: list[Passage], model: str | None) -> list[Floats]:
-    """Return a unit vector for each candidate of each passage."""
-    groups = [[candidate.text for candidate in passage.candidates] for passage in passages]
-    return _embed(encoder_name(model, passages[0].language), groups, 128)
+def embed_candidates(
+    candidates: Sequence[list[Candidate]], model: str | None, language: str
+) -> list[Floats]:
+    """Return a unit vector for each candidate of each text."""
+    groups = [[candidate.text for candidate in each] for each in candidates]
+    return _embed(encoder_name(model, language), groups, 128)
 
 
 def embed_texts(texts: Sequence[str], model: str | None, language: str) -> list[Floats]:

@@ -11,7 +11,7 @@ from bertchunker.chunking.chunker import Chunker
 from bertchunker.networks.hub import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.records import Chunk
 from bertchunker.scoring.protocol import ZeroScorer
-from bertchunker.tagging.candidates import Passage
+from bertchunker.support.workers import in_slices
 from bertchunker.text.characters import encodable
 
 _TEXTS_PER_BATCH = 16
@@ -35,23 +35,23 @@ class Writer(NamedTuple):
     tokenizer: Any
     reader: Reader
 
-    def write(self, passages: list[Passage], prompt: str, **settings: Any) -> list[list[str]]:
-        """Return what the model writes for every part of each passage, put in `prompt`."""
+    def write(self, texts: Sequence[str], prompt: str, **settings: Any) -> list[list[str]]:
+        """Return what the model writes for every part of each text, put in `prompt`."""
         jobs = [
             (index, prompt.format(part.text))
-            for index, parts in enumerate(self.reader.parts([each.text for each in passages]))
+            for index, parts in enumerate(self.reader.parts(texts))
             for part in parts
         ]
         jobs.sort(key=lambda job: len(job[1]))
-        written: list[list[str]] = [[] for _ in passages]
-        for start in range(0, len(jobs), _TEXTS_PER_BATCH):
-            owners, prompts = zip(*jobs[start : start + _TEXTS_PER_BATCH], strict=True)
+        written: list[list[str]] = [[] for _ in texts]
+        for batch in in_slices(jobs, _TEXTS_PER_BATCH):
+            owners, prompts = zip(*batch, strict=True)
             with LOCK, torch.inference_mode():
                 inputs = self.tokenizer(list(prompts), padding=True, return_tensors="pt")
                 outputs = self.network.generate(**inputs.to(self.network.device), **settings)
-                texts = self.tokenizer.batch_decode(outputs, skip_special_tokens=True)
-            for number, text in enumerate(texts):
-                written[owners[number * len(owners) // len(texts)]].append(text)
+                drafts = self.tokenizer.batch_decode(outputs, skip_special_tokens=True)
+            for number, text in enumerate(drafts):
+                written[owners[number * len(owners) // len(drafts)]].append(text)
         return written
 
 

@@ -1,20 +1,25 @@
 """Candidates that mean what a summary of the text means."""
 
-from bertchunker.tagging.candidates import Passage
+from collections.abc import Sequence
+
 from bertchunker.tagging.neural import embedding
-from bertchunker.tagging.neural.models import load_writer
+from bertchunker.tagging.shortlist import Candidate
 
 _DEFAULT = "facebook/bart-large-cnn"
 _SUMMARY_TOKENS = 60
 
 
-def rescore(passages: list[Passage], model: str | None) -> None:
-    """Add each candidate's cosine with the summaries of its passage's parts."""
-    writer = load_writer(model, _DEFAULT, passages[0].language)
+def rescore(
+    texts: Sequence[str], candidates: Sequence[list[Candidate]], language: str, model: str | None
+) -> list[list[Candidate]]:
+    """Add each candidate's cosine with the summaries of its text's parts."""
+    from bertchunker.tagging.neural.models import load_writer
+
+    writer = load_writer(model, _DEFAULT, language)
     tasks = getattr(writer.network.config, "task_specific_params", None) or {}
     prefix = tasks.get("summarization", {}).get("prefix", "")  # T5 must be told its task.
-    written = writer.write(passages, prefix + "{}", max_new_tokens=_SUMMARY_TOKENS, num_beams=1)
+    written = writer.write(texts, prefix + "{}", max_new_tokens=_SUMMARY_TOKENS, num_beams=1)
     summaries = [
-        " ".join(parts).strip() or p.text for parts, p in zip(written, passages, strict=True)
+        " ".join(parts).strip() or text for parts, text in zip(written, texts, strict=True)
     ]
-    embedding.rescore(passages, None, summaries)
+    return embedding.rescore(summaries, candidates, language, None)

@@ -1,0 +1,69 @@
+"""Several documents' chunks, sorted into batches of one language with their layout."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+from bertchunker.records import Chunk
+from bertchunker.support.checks import check_text
+from bertchunker.tagging.candidates import Batch
+from bertchunker.tagging.languages import chunk_languages
+from bertchunker.tagging.matching import Matcher
+from bertchunker.tagging.zones import find_zones
+from bertchunker.text.joining import join_many
+
+MAX_TAGGED_LENGTH = 10_000_000
+
+_PART_LENGTH = 1 << 20  # A longer document is counted in parts, which bounds the memory.
+
+
+def chunk_texts(chunks: Sequence[Chunk | str]) -> list[str]:
+    """Return the texts of a document's chunks."""
+    if isinstance(chunks, str):
+        raise TypeError("tag takes a document's chunks; for one text, call extract or pass [text]")
+    return [check_text(c.text if isinstance(c, Chunk) else c, MAX_TAGGED_LENGTH) for c in chunks]
+
+
+class Documents:
+    """Documents that are read together. Their chunks are numbered through, from 0.
+
+    Args:
+        documents: The chunks of each.
+        language: Their language, or `None` to detect it.
+    """
+
+    def __init__(self, documents: Sequence[Sequence[Chunk | str]], language: str | None) -> None:
+        texts = list(map(chunk_texts, documents))
+        self.joined = join_many(documents)
+        self.texts = [text for each in texts for text in each]
+        self.edges = list(accumulate(map(len, texts), initial=0))
+        self.owners = [number for number, each in enumerate(texts) for _ in each]
+        found = [[language] * len(self.texts)] if language else chunk_languages(texts)
+        self.languages = [code for each in found for code in each]
+
+    def batches(self, banned: Callable[[str], Matcher | None]) -> Iterator[tuple[list[int], Batch]]:
+        """Yield batches that cover all the chunks, each with its chunks' numbers."""
+        zones = find_zones(self.joined.document)
+        starts, ends = self.joined.starts.tolist(), self.joined.ends.tolist()
+        by_language = defaultdict(list)
+        for number, language in enumerate(self.languages):
+            by_language[language].append(number)
+        for language, numbers in by_language.items():
+            for part in self._parts(numbers):
+                texts, owners = [self.texts[n] for n in part], [self.owners[n] for n in part]
+                flags = [zones[starts[n] : ends[n]] for n in part]
+                yield part, Batch(texts, flags, owners, language, banned(language))
+
+    def _parts(self, numbers: list[int]) -> Iterator[list[int]]:
+        """Divide chunks at places that depend on their own document alone."""
+        part: list[int] = []
+        length = 0
+        for number in numbers:
+            if part and self.owners[number] != self.owners[part[-1]]:
+                length = 0
+            elif length >= _PART_LENGTH:
+                yield part
+                part, length = [], 0
+            part.append(number)
+            length += len(self.texts[number]) + 16
+        yield part

@@ -1,0 +1,31 @@
+"""The tagging methods, and what each needs. A new one is a module in `neural` and a row here."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from bertchunker.tagging.neural import attention, cluster, embedding, generative, summary
+from bertchunker.tagging.shortlist import Candidate
+
+# From texts, the candidates of each as `rake` scored them, their language and the user's `model`,
+# to new candidates for each text.
+Rescore: TypeAlias = Callable[
+    [Sequence[str], Sequence[list[Candidate]], str, str | None], list[list[Candidate]]
+]
+
+
+class Method(NamedTuple):
+    """How a method scores, and what it needs."""
+
+    rescore: Rescore | None = None  # Each runs a network in torch. Without one, `rake` decides.
+    takes_encoder: bool = True  # Its `model` is a sentence encoder, which the ranker can use too.
+    wants_pairs: bool = False  # It also judges each pair of words inside a longer phrase.
+
+
+METHODS = {
+    "rake": Method(),
+    "embedding": Method(embedding.rescore),
+    "summary": Method(summary.rescore, takes_encoder=False),
+    "attention": Method(attention.rescore, takes_encoder=False, wants_pairs=True),
+    "cluster": Method(cluster.rescore),
+    "generative": Method(generative.rescore, takes_encoder=False),
+}

@@ -1,0 +1,99 @@
+"""The noun phrases of a text, by each language's patterns."""
+
+import re
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from bertchunker.support.arrays import Bools, Ints
+from bertchunker.tagging.hashing import MIXER
+from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.roles import ADJECTIVE, LETTERS, NAME, NOUN, OUTSIDE
+from bertchunker.tagging.tokens import ELIDING, HEADING, INLINE_CODE
+
+LONGEST = 5
+
+# N is a noun, P a name, A an adjective, L a link such as "of", T an article and C a word of code.
+# The first pattern is a phrase wherever it stands, and the second only if its document repeats it.
+_ROMANCE = "NA{0,2}|N?P{1,4}|NA?LT?(NA?|P{1,3})|P{1,2}LT?P{1,2}", "AN|NA?N|P{1,2}A"
+_PATTERNS = {
+    "en": ("[ANP]{0,3}[NP]|P{5}|P{1,2}LP{1,2}", "NLN"),
+    "de": ("A?N|A?P{1,4}", "[NP]{2}"),
+    "nl": ("A?N|A?P{1,4}|PLT?P", "[NP]{2}|NLT?[NP]"),
+    "ru": ("A{0,2}N|A?P{1,3}|A?NA?N", "A?NP{1,2}|NNN"),
+    **dict.fromkeys(["es", "fr", "it", "pt"], _ROMANCE),
+}
+_CAUTIOUS = "N|P{1,3}", "[NP]{2}"
+_SURE, _IF_REPEATED = 1, 2
+
+
+class Spans(NamedTuple):
+    """Every run of words that fits a pattern, in the order of their first words."""
+
+    firsts: Ints
+    lengths: Ints
+    keys: Ints  # a hash of the base forms
+    shapes: Ints  # the roles, as the digits of a number in base 8
+    is_sure: Bools  # by the first pattern
+
+    def inside(self, outer: Bools) -> Bools:
+        """Tell the runs that lie inside a longer one of those that `outer` marks."""
+        stops = self.firsts + self.lengths
+        reach = np.zeros(stops.max(initial=0) + 1, np.intp)  # by the first word, from 1
+        np.maximum.at(reach, self.firsts[outer] + 1, stops[outer])
+        is_inside: Bools = reach[self.firsts + 1] > stops
+        return is_inside | (np.maximum.accumulate(reach)[self.firsts] >= stops)
+
+
+@cache
+def _verdicts(patterns: tuple[str, str]) -> Ints:
+    sure, repeated = (re.compile(f"{pattern}|C") for pattern in patterns)
+    letters = [letter for letter in LETTERS[1:] if letter in "".join(patterns)]
+    digits = str.maketrans(LETTERS, "0123456")
+    verdicts = np.zeros(8**LONGEST, np.uint8)
+    runs = ("".join(run) for n in range(LONGEST) for run in product(letters, repeat=n + 1))
+    for run in ["C", *runs]:
+        if (
+            verdict := _SURE
+            if sure.fullmatch(run)
+            else _IF_REPEATED * bool(repeated.fullmatch(run))
+        ):
+            verdicts[int(run.translate(digits), 8)] = verdict
+    return verdicts
+
+
+def find_spans(passage: Passage, roles: Ints) -> Spans:
+    """Return the runs of words that are noun phrases. None holds only part of a name."""
+    tokens, verdicts = passage.tokens, _verdicts(_PATTERNS.get(passage.language, _CAUTIOUS))
+    joined = tokens.joined | tokens.after_apostrophe() & (passage.language in ELIDING)
+    goes_on = np.append(joined & (roles != OUTSIDE), False)
+    # A heading capitalises any word, and a piece of code is no name in this sense.
+    is_name = (roles == NAME) & (tokens.zones & (HEADING | INLINE_CODE) == 0)
+    in_name = np.zeros(len(roles) + 1, bool)
+    in_name[1:-1] = is_name[:-1] & is_name[1:] & tokens.joined[1:]
+    words = passage.keys[tokens.ids]
+
+    cannot_end = in_name[1:].copy()
+    # An adjective before a noun is that noun's, as in "licence open source".
+    cannot_end[:-1] |= (roles[:-1] == ADJECTIVE) & (roles[1:] == NOUN) & tokens.joined[1:]
+
+    firsts = np.flatnonzero((roles != OUTSIDE) & ~in_name[:-1])
+    shapes, keys = roles[firsts].astype(np.intp), words[firsts]
+    levels = []
+    for length in range(1, LONGEST + 1):
+        verdict = verdicts[shapes] * ~cannot_end[firsts + length - 1]
+        fit = np.flatnonzero(verdict)
+        is_sure = verdict[fit] == _SURE
+        levels.append((firsts[fit], np.full(len(fit), length), keys[fit], shapes[fit], is_sure))
+        longer = np.flatnonzero(goes_on[firsts + length])
+        if not len(longer):
+            break
+        firsts = firsts[longer]
+        shapes = shapes[longer] * 8 + roles[firsts + length]
+        keys = (keys[longer] ^ keys[longer] >> np.uint64(31)) * MIXER + words[firsts + length]
+
+    columns = list(map(np.concatenate, zip(*levels, strict=True)))
+    order = columns[0].argsort(kind="stable")
+    return Spans(*(column[order] for column in columns))

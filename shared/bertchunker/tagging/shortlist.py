@@ -1,0 +1,123 @@
+"""From a batch's scored candidates to each chunk's best, as records that methods can read."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bertchunker.support.arrays import Floats, Ints, slices
+from bertchunker.tagging.candidates import Candidates
+from bertchunker.tagging.hashing import best_of_groups
+from bertchunker.tagging.parts_of_speech import CAPITAL
+from bertchunker.tagging.passage import as_tag
+from bertchunker.tagging.roles import ADJECTIVE
+from bertchunker.tagging.tokens import CODE, HEADING
+
+_WORDS_PER_REGION = 250
+_ENDINGS_OF_ONE_LENGTH = "it", "ru"  # In the others, the dictionary form is the shortest.
+
+
+class Candidate(NamedTuple):
+    """A phrase that may become a chunk's keyword."""
+
+    text: str
+    bases: tuple[str, ...]
+    score: float  # in log odds
+    region: int = -1  # the stretch of a long text that it belongs to, if any
+    uses: float = 0  # in the chunk, outside longer phrases that recur
+    start: int = 0  # of its first use there
+    end: int = 0  # 0 for a phrase that a method wrote
+
+
+def add_scores(candidates: list[Candidate], gains: Iterable[float]) -> list[Candidate]:
+    """Return the candidates with a gain added to each score."""
+    pairs = zip(candidates, gains, strict=True)
+    return [each._replace(score=each.score + float(gain)) for each, gain in pairs]
+
+
+def spelled_alike(keywords: list[list[Candidate]], documents: list[int]) -> list[list[Candidate]]:
+    """Give a phrase its first spelling throughout a document, which may span several batches."""
+    spellings: dict[tuple[int, tuple[str, ...]], str] = {}
+
+    def spell(document: int, candidate: Candidate) -> Candidate:
+        text = spellings.setdefault((document, candidate.bases), candidate.text)
+        return candidate if text == candidate.text else candidate._replace(text=text)
+
+    return [[spell(documents[n], each) for each in own] for n, own in enumerate(keywords)]
+
+
+def shortlists(
+    candidates: Candidates, scores: Floats, count: int, most: int | None
+) -> list[list[Candidate]]:
+    """Return each chunk's candidates, best first: `most` for each of its regions, or else all.
+
+    `count` is the number of keywords wanted, about half of which may stand for regions.
+    """
+    batch, local, uses = candidates.batch, candidates.counted.local, candidates.uses
+    tokens, chunks = batch.passage.tokens, candidates.chunks
+    regions = _regions(candidates, count)
+    owners = chunks * (regions.max(initial=0) + 2) + regions + 1
+    best = best_of_groups(owners, scores, most or len(scores))
+    best = best[
+        np.lexsort((uses.firsts[local.firsts[candidates.kept[best]]], -scores[best], chunks[best]))
+    ]
+    groups, chunks = candidates.kept[best], chunks[best]
+
+    firsts, lengths = uses.firsts[local.firsts[groups]], uses.lengths[local.firsts[groups]]
+    shown = _best_spellings(candidates)[candidates.counted.spread.members[groups]]
+    texts = slices(batch.passage.text, tokens.starts[shown], tokens.ends[shown + lengths - 1])
+    bases = np.array(batch.passage.bases, object)[tokens.ids].tolist()
+    spans = zip(firsts.tolist(), (firsts + lengths).tolist(), strict=True)
+    columns = (
+        scores[best],
+        regions[best],
+        candidates.free_uses[groups],
+        tokens.starts[firsts] - batch.offsets[chunks],
+        tokens.ends[firsts + lengths - 1] - batch.offsets[chunks],
+    )
+    found = list(
+        map(
+            Candidate,
+            as_tag("\0".join(texts)).split("\0"),
+            [tuple(bases[first:stop]) for first, stop in spans],
+            *(column.tolist() for column in columns),
+        )
+    )
+    edges = chunks.searchsorted(np.arange(len(batch.texts) + 1)).tolist()
+    return [found[start:stop] for start, stop in pairwise(edges)]
+
+
+def _regions(candidates: Candidates, count: int) -> Ints:
+    """Return the region that holds each candidate's first and last use, or else -1."""
+    batch, local, chunks = candidates.batch, candidates.counted.local, candidates.chunks
+    counts = np.minimum(batch.sizes // _WORDS_PER_REGION, count // 2 + 1)
+    if counts.max() < 2:
+        return np.full(len(chunks), -1)
+    firsts = local.firsts[candidates.kept]
+    places = candidates.uses.firsts[np.array([firsts, firsts + local.sizes[candidates.kept] - 1])]
+    first, last = (places - batch.edges[chunks]) * counts[chunks] // batch.sizes[chunks]
+    return np.where((first == last) & (counts[chunks] > 1), first, -1)
+
+
+def _best_spellings(candidates: Candidates) -> Ints:
+    """Return the first word of the use that spells each phrase for its whole document.
+
+    It is in the dictionary form if one is, in prose, and not capitalised by its place alone.
+    """
+    batch, uses, counted = candidates.batch, candidates.uses, candidates.counted
+    if not len(uses.firsts):
+        return uses.firsts
+    tokens, firsts = batch.passage.tokens, uses.firsts
+    lasts = firsts + uses.lengths - 1
+    lengths = batch.passage.shapes.lengths[tokens.ids]
+    faults = 8 * (lengths[firsts] + lengths[lasts])
+    if batch.passage.language in _ENDINGS_OF_ONE_LENGTH:
+        heads = firsts + (batch.words.roles[firsts] == ADJECTIVE)
+        faults += 64 * (batch.words.plainness[heads] < 0)
+    is_capital = batch.passage.shapes.first[tokens.ids[firsts]] == CAPITAL
+    is_placed = batch.words.opens_sentence[firsts] | (tokens.zones[firsts] & HEADING != 0)
+    faults += 2 * (is_capital & is_placed) + (tokens.zones[firsts] & HEADING != 0)
+    faults += 1000 * (tokens.zones[firsts] & CODE != 0)
+    openings = counted.local.firsts[counted.spread.firsts]
+    return np.minimum.reduceat(faults << 32 | firsts, openings) & 0xFFFFFFFF
