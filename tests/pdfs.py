@@ -40,7 +40,9 @@ def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, pas
         page.replace_contents(contents)
     parents = {}
     for level, name, page in outline:
-        parents[level] = writer.add_outline_item(name, page, parents.get(level - 1))
+        parents[level] = writer.add_outline_item(
+            title=name, page_number=page, parent=parents.get(level - 1)
+        )
     if title:
         writer.add_metadata({"/Title": title})
     if password is not None:
