@@ -318,3 +318,13 @@ def test_the_output_in_the_folder_is_not_read(folder, redirect, runs):
         )
     sources = {json.loads(row)["source"] for row in (folder / "z.jsonl").read_text().splitlines()}
     assert len(sources) == 4
+
+
+def test_a_vocabulary_file_tags_in_its_spelling(split, file):
+    terms = file.with_name("terms.txt")
+    terms.write_text(" Solar PANEL\n\nZeppelin\n", "utf-8-sig", newline="\r\n")
+    rows = split(file, "--vocabulary", terms)[1]
+    tagged = ["Solar PANEL" in row["keywords"] for row in rows]
+    assert any(tagged) and tagged == ["solar panel" in row["text"] for row in rows]
+    terms.write_text("\n")
+    assert split(file, "--vocabulary", terms)[0] == 2

@@ -7,8 +7,10 @@ from typing import Any, TypeAlias
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.chunking.embedders import fit_settings
+from bertchunker.cli.output import report
 from bertchunker.learned.base import LearnedTagger
 from bertchunker.learned.folders import load_tagger
+from bertchunker.reading.reader import read_file
 from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
@@ -117,12 +119,15 @@ def add_tagger_flags(parser: argparse.ArgumentParser, model_flag: str) -> None:
     add(model_flag, dest="tag_model", metavar="MODEL", help="in place of the method's default")
     add("--ranker", choices=RANKERS)
     add("--stop-phrase", action="append", metavar="PHRASE", help="ban it; repeatable")
+    add(
+        "--vocabulary", metavar="FILE", help="terms, one a line, that tag every chunk that has them"
+    )
     add("--tagger", metavar="FOLDER", help="a saved TermExtractor or ChunkClassifier")
 
 
 def tagger_flags(options: argparse.Namespace) -> list[str]:
     """Return the flags for a tagger that were given."""
-    names = "method", "top_n", "language", "tag_model", "ranker", "stop_phrase", "tagger"
+    names = "method top_n language tag_model ranker stop_phrase vocabulary tagger".split()
     return [f"--{name.replace('_', '-')}" for name in names if getattr(options, name) is not None]
 
 
@@ -130,6 +135,8 @@ def make_tagger(options: argparse.Namespace) -> AnyTagger:
     """Return the tagger that the flags describe."""
     flags = {name: getattr(options, name) for name in ("method", "top_n", "language", "ranker")}
     flags |= {"model": options.tag_model, "stop_phrases": options.stop_phrase}
+    if options.vocabulary is not None:
+        flags["vocabulary"] = _terms(options.vocabulary)
     settings = {name: value for name, value in flags.items() if value is not None}
     if not options.tagger:
         return Tagger(**settings)
@@ -138,7 +145,17 @@ def make_tagger(options: argparse.Namespace) -> AnyTagger:
     return load_tagger(options.tagger, **settings)
 
 
+def _terms(name: str) -> list[str]:
+    source = read_file(name, None, raw=True)
+    for note in source.notes:
+        report(f"{name}: {note}")
+    if not (terms := [line.strip() for line in source.text.splitlines() if line.strip()]):
+        raise ValueError(f"the vocabulary {name} holds no terms")
+    return terms
+
+
 def is_light(tagger: object) -> bool:
     """Tell whether a tagger runs without torch, which would use all the cores itself."""
-    method, ranker = getattr(tagger, "method", None), getattr(tagger, "ranker", None)
-    return tagger is None or (method in ("rake", "roger") and ranker != "diversity")
+    if isinstance(tagger, Tagger):
+        return not tagger.needs_torch
+    return tagger is None or getattr(tagger, "method", None) == "roger"

@@ -48,7 +48,7 @@ def register(commands: Commands) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    is_implied = options.ray or options.tagger or options.method
+    is_implied = options.ray or options.tagger or options.method or options.vocabulary
     has_tags = is_implied if options.tags is None else options.tags
     if not has_tags and (flags := tagger_flags(options)):
         raise ValueError(f"{' and '.join(flags)} would have no effect without --tags")
