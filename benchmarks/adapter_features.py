@@ -76,7 +76,7 @@ def core_paths(texts, metadatas):
     chunks = list(Chunker().split_many(texts))
     return {
         "split": lambda: list(Chunker().split_many(texts, headings=False)),
-        "tag": lambda: list(map(Tagger().tag, chunks)),
+        "tag": lambda: list(Tagger().tag_many(chunks)),
     }
 
 

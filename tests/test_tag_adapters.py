@@ -205,6 +205,32 @@ def test_the_llm_sees_the_extractors_context(handbook):
     assert "excerpt_context: Keeping a small island" in nodes[-1].get_content(MetadataMode.LLM)
 
 
+def test_a_vocabulary_tags_every_chunk_that_holds_a_term(handbook):
+    tagger = Tagger(top_n=1, vocabulary=["Wax Block", "Puffin"])
+    chunks = BertTextSplitter(64).create_documents([handbook, OTHER])
+    tagged = BertKeywordTransformer(tagger, as_list=True).transform_documents(chunks)
+    found = [(each.page_content, each.metadata["keywords"]) for each in tagged]
+    extractor = BertKeywordExtractor(tagger=tagger, as_list=True)
+    loaded = BertKeywordExtractor.from_json(extractor.to_json())
+    assert loaded.tagger == tagger
+    nodes = loaded(BertNodeParser(64)([LlamaDocument(text=text) for text in (handbook, OTHER)]))
+    assert [(node.text, node.metadata["excerpt_keywords"]) for node in nodes] == found
+    for term in tagger.vocabulary:
+        holds = [term.lower() in text for text, _ in found]
+        assert any(holds) and [term in keywords for _, keywords in found] == holds
+    other = BertKeywordExtractor(tagger=Tagger(top_n=1, vocabulary=["Puffin"]), as_list=True)
+    assert other.to_dict() != extractor.to_dict()
+
+
+def test_a_subclass_of_the_tagger_has_the_last_word():
+    class Loud(Tagger):
+        def tag(self, chunks, title=None):
+            return [Tags([k.upper() for k in t.keywords], []) for t in super().tag(chunks, title)]
+
+    [chunk] = BertKeywordTransformer(Loud()).transform_documents([Document(OTHER)])
+    assert "VIOLIN" in chunk.metadata["keywords"]
+
+
 def test_the_cache_tells_taggers_apart():
     class Fixed:
         def __init__(self, words):

@@ -1,7 +1,7 @@
 """A mixed batch of chunks from many documents, as the frameworks hand them over."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,11 +55,18 @@ def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
 def tag_batch(tagger: TagsChunks, pieces: Sequence[Piece]) -> list[Tags]:
     """Tag each document apart from the others, and answer in the order of the batch."""
     documents = find_documents(pieces)
-    found = (
-        tagger.tag(_as_chunks([pieces[index] for index in indices]), pieces[indices[0]].title)
-        for indices in documents
-    )
-    return in_batch_order(documents, found)
+    chunks = (_as_chunks([pieces[index] for index in indices]) for indices in documents)
+    titles = [pieces[indices[0]].title for indices in documents]
+    return in_batch_order(documents, tag_documents(tagger, chunks, titles))
+
+
+def tag_documents(
+    tagger: TagsChunks, documents: Iterable[Sequence[Chunk | str]], titles: Iterable[str | None]
+) -> Iterator[list[Tags]]:
+    """Return each document's tags, lazily: in batches, unless the tagger has its own `tag`."""
+    if isinstance(tagger, Tagger) and type(tagger).tag is Tagger.tag:
+        return tagger.tag_many(documents, titles)
+    return map(tagger.tag, documents, titles)
 
 
 def find_documents(pieces: Sequence[Piece]) -> list[list[int]]:
