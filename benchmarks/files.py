@@ -67,6 +67,7 @@ def quality(file):
     )
     lines = Counter(re.sub(r"\d+", "0", line) for line in source.text.splitlines())
     left = [line for line, count in edges.items() if min(count, lines[line]) >= 3 and words(line)]
+    left = [line for line in left if line != "(0)"]  # Those are the marks of footnotes.
     titles = [letters(entry.get_title()) for entry in pypdfium2.PdfDocument(file).get_toc()]
     headings = iter(map(letters, re.findall("(?m)^#+ (.*)", source.text)))
     followed = sum(any(heading.endswith(title) for heading in headings) for title in titles)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from bertchunker.chunking.chunker import Chunker
+from bertchunker.integration.batches import tag_documents
 from bertchunker.integration.metadata import CHUNK_FIELDS, TAG_FIELDS, input_names, title_of
 from bertchunker.reading.source import Source
 from bertchunker.support.checks import check_text
@@ -62,13 +63,15 @@ def chunk_rows(
     sources: Sequence[Source], chunker: Chunker, tagger: TagsChunks | None
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield each document's chunks as rows, with their pages or time and, with a tagger, tags."""
-    for source, chunks in zip(sources, chunker.split_many(s.text for s in sources), strict=True):
+    cut = list(chunker.split_many(source.text for source in sources))
+    tagged = tag_documents(tagger, cut, (source.title for source in sources)) if tagger else None
+    for source, chunks in zip(sources, cut, strict=True):
         rows = [
             {name: getattr(chunk, name) for name in CHUNK_FIELDS}
             | source.locate(chunk.start, chunk.end)
             for chunk in chunks
         ]
-        if tagger:
-            for row, tags in zip(rows, tagger.tag(chunks, source.title), strict=True):
+        if tagged:
+            for row, tags in zip(rows, next(tagged), strict=True):
                 row |= {name: getattr(tags, name) for name in TAG_FIELDS}
         yield rows

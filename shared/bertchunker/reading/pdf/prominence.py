@@ -6,7 +6,7 @@ A false heading mislabels all that follows it, so a doubtful line stays a paragr
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 
 from bertchunker.reading.pdf.extraction import Line
 from bertchunker.reading.pdf.flow import LABEL_LINE, LARGE, SECTION_NUMBER, Body, Part
@@ -37,9 +37,6 @@ def with_headings(parts: Sequence[Part], body: Body) -> list[Part]:
         flags = [_is_worded_as_heading(p) and not _is_listed(parts, n) for n, p in enumerate(parts)]
         worded = _followed_by_text(parts, flags, body)
         chosen |= worded if len(worded) > 1 else set()
-    # A firm's name above each of its statements heads nothing.
-    uses = Counter(text_of(parts[index]) for index in chosen if index + 1 in chosen)
-    chosen = {index for index in chosen if uses[text_of(parts[index])] < 3}
     ranks = {index: _rank(parts[index], body) for index in chosen}
     if (title := title_part(parts, body)) is not None:
         ranks = _under_title(ranks, title, parts, body)
@@ -58,14 +55,26 @@ def _may_hold(outer: Part, inner: Part) -> bool:
 
 
 def _with_labels_joined(parts: Sequence[Part], body: Body) -> Iterator[Part]:
-    """Join a line such as "Chapter 2" to the title under it."""
+    """Join "Chapter 2", or a firm's name above each of its statements, to the title under it."""
+    tops = {n for n, part in enumerate(parts) if n == 0 or parts[n - 1].page < part.page}
+    uses = Counter(text_of(parts[index]) for index in tops)
+
+    def is_label(index: int) -> bool:
+        part, following = parts[index : index + 2]
+        if not (
+            part.kind == "text" and body.stands_out(part.lines[0]) and _is_above(part, following)
+        ):
+            return False
+        is_number = (
+            LABEL_LINE.fullmatch(text_of(part)) and part.lines[0].size <= following.lines[0].size
+        )
+        is_name = index in tops and uses[text_of(part)] >= 3
+        return bool(is_number or is_name) and _is_prominent(following, body)
+
     label: Sequence[Line] = ()
-    for part, following in zip_longest(parts, parts[1:]):
-        is_label = part.kind == "text" and LABEL_LINE.fullmatch(text_of(part))
-        is_label = is_label and body.stands_out(part.lines[0]) and not label
-        is_label = is_label and following and following.lines[0].size >= part.lines[0].size
-        if is_label and _is_prominent(following, body) and _is_above(part, following):
-            label = [line._replace(size=following.lines[0].size) for line in part.lines]
+    for index, part in enumerate(parts):
+        if not label and index + 1 < len(parts) and is_label(index):
+            label = [line._replace(size=parts[index + 1].lines[0].size) for line in part.lines]
             continue
         yield part._replace(lines=[*label, *part.lines]) if label else part
         label = ()
