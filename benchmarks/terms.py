@@ -11,7 +11,7 @@ from bertchunker.learned.ngrams import MEASURES
 from bertchunker.learned.roger import Roger
 from bertchunker.learned.settings import RogerSettings
 from bertchunker.reading.decoding import read_records
-from bertchunker.tagging.candidates import Passage
+from bertchunker.tagging.passage import Passage
 from timing import parser_for, show
 
 
@@ -71,11 +71,16 @@ if __name__ == "__main__":
     parser.add_argument(
         "--settings", type=json.loads, default={}, help="for TermExtractor, as JSON"
     )
-    parser.add_argument("--test", default="htfl", help="equi, to choose settings")
+    parser.add_argument("--test", default="htfl", help="another domain, to choose settings")
+    parser.add_argument(
+        "--validate", action="store_true", help="validate on equi, in place of learning from it"
+    )
     options = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("bertchunker").setLevel(logging.INFO)
-    training, test = domains(options.data, "corp", "wind"), domains(options.data, options.test)
-    extraction(training, domains(options.data, "equi"), test, options.settings)
+    names = {"corp", "wind", "equi"} - {options.test} - ({"equi"} if options.validate else set())
+    training, test = domains(options.data, *names), domains(options.data, options.test)
+    validation = domains(options.data, "equi") if options.validate else None
+    extraction(training, validation, test, options.settings)
     if options.settings.get("method") == "roger":
         ranking(training, test)

@@ -1,3 +1,4 @@
+import itertools
 import json
 import pickle
 from random import Random
@@ -12,7 +13,8 @@ from bertchunker import ChunkClassifier, Tagger, TermExtractor
 from bertchunker.cli import main
 from bertchunker.learned import read_teanga
 from bertchunker.learned.labels import read_labels
-from bertchunker.tagging.candidates import Passage
+from bertchunker.tagging.neural.models import open_writer
+from bertchunker.tagging.passage import Passage
 from bertchunker.training import train_tagger
 from conftest import MINILM
 from langchain_bertchunker import BertKeywordTransformer
@@ -142,6 +144,25 @@ def test_the_seed_decides_the_model(small, fitted):
     assert fingerprint(0) == fitted["tokens"].fingerprint() != fingerprint(1)
 
 
+def test_a_plain_fit_is_as_eager_after_saving(small, tmp_path, handbook):
+    extractor = TermExtractor(**small).fit(TEXTS, KNOWN)
+    extractor.save(tmp_path)
+    assert json.loads((tmp_path / "tagger.json").read_text())["learned"]["uses_per_word"] > 0.05
+    [before], [after] = (x.predict([handbook]) for x in (extractor, TermExtractor.load(tmp_path)))
+    assert {term.spans for term in before} == {term.spans for term in after}
+
+
+@pytest.mark.parametrize("kind", ["tokens", "roger", "classifier"])
+def test_extract_many_is_lazy_and_takes_top_n(fitted, kind):
+    text = " ".join(TEXTS)
+    found = fitted[kind].extract_many(itertools.repeat("Chest pain or insulin?"), top_n=2)
+    assert len(next(found)) == 2
+    assert fitted[kind].extract(text, 1) == next(fitted[kind].extract_many([text]))[:1]
+    assert len(fitted[kind].extract(text, 6)) > fitted[kind].top_n
+    with pytest.raises(TypeError, match="for one text, call extract"):
+        fitted[kind].extract_many(text)
+
+
 def test_the_classifier_reads_whole_texts(fitted):
     texts = [
         "Boil the rice with garlic.",
@@ -183,6 +204,9 @@ def test_the_generative_tagger_learns_its_users_tags(tmp_path):
     folder = train_tagger(*zip(*pairs, strict=True), tmp_path / "tagger", **settings)
     found = Tagger("generative", model=folder).extract_many([pairs[0][0], pairs[-1][0]])
     assert list(map(texts_of, found)) == list(tags.values())
+    (folder / "config.json").write_text("{}")
+    with pytest.raises(ValueError, match=r"config\.json is damaged: it has changed"):
+        open_writer(str(folder))
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,44 @@
 """From an encoder's logits to spans of words, in training and in use alike."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from bertchunker.learned.encoders import Encoders
 from bertchunker.learned.grammar import Grammar, Mention
-from bertchunker.learned.labels import BLANK_LINE
+from bertchunker.learned.labels import Glossary
 from bertchunker.support.arrays import Floats, Ints, log_softmax
-from bertchunker.tagging.candidates import Passage
+from bertchunker.tagging.matching import BLANK_LINE
+from bertchunker.tagging.passage import Passage
+
+_EAGERNESS_IN_A_NEW_FIELD = 2.5  # chosen on ACTER's corp, wind and equi, each left out in turn
+_PRIOR_USES = 2  # A text too short to expect many known terms is given the benefit of the doubt.
+
+
+class Eagerness(NamedTuple):
+    """How readily terms are found: what is taken off the logit of being outside any.
+
+    A fine-tuned encoder is sure of the terms of its own field, and timid about those of others. So
+    eagerness rises as a text uses the glossary's terms more rarely than the training texts did.
+    """
+
+    validated: float
+    uses_per_word: float = 0.0  # of the glossary in training; at 0, `validated` always holds
+
+    def of(self, passages: list[Passage], glossary: Glossary) -> float:
+        """Return the eagerness for one document."""
+        if not self.uses_per_word:
+            return self.validated
+        expected = self.uses_per_word * count_words(passages)
+        found = sum(len(glossary.find(passage)) for passage in passages)
+        novelty = max(0, expected - found) / (expected + _PRIOR_USES)
+        return self.validated + novelty * (_EAGERNESS_IN_A_NEW_FIELD - self.validated)
+
+
+def count_words(passages: list[Passage]) -> int:
+    """Return the number of words in all the passages."""
+    return sum(len(passage.tokens.starts) for passage in passages)
 
 
 def read_words(encoders: Encoders, passage: Passage) -> tuple[Ints, Ints]:

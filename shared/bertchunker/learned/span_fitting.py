@@ -1,6 +1,7 @@
 """Fine-tuning encoders to label the spans of terms."""
 
 from itertools import pairwise
+from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -10,10 +11,16 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from bertchunker.learned.encoders import WINDOWS, Encoders
-from bertchunker.learned.grammar import Grammar, Mention, Role
-from bertchunker.learned.labels import Examples, normal
+from bertchunker.learned.grammar import Grammar, Role
+from bertchunker.learned.labels import Examples
 from bertchunker.learned.settings import SpanSettings
-from bertchunker.learned.span_decoding import decode, read_words, word_logits
+from bertchunker.learned.span_decoding import (
+    Eagerness,
+    count_words,
+    decode,
+    read_words,
+    word_logits,
+)
 from bertchunker.networks.finetuning import fine_tune, open_classifier
 from bertchunker.networks.hub import load_tokenizer, padded_logits
 from bertchunker.support.arrays import Ints
@@ -29,34 +36,45 @@ _LEAST_TEXTS_TO_HOLD_OUT = 20
 
 def fit_spans(
     training: Examples, validation: Examples | None, settings: SpanSettings
-) -> tuple[Encoders, list[Role], float]:
-    """Return the encoders, their roles, and the eagerness with the best validation F1."""
+) -> tuple[Encoders, list[Role], Eagerness]:
+    """Return the encoders, their roles, and how readily to find terms."""
     mentions = [mention for each in training.mentions for mention in each]
     roles = sorted({m.role for m in mentions if m.first < m.stop}, key=str)
     grammar = Grammar(roles, settings.grammar)
     for role in {m.role for m in mentions if m.first == m.stop} - grammar.empty_roles:
         raise ValueError(f"a span of the role {role!r} is empty; grammar= must say where it goes")
+    uses_per_word = 0.0
     if validation is None:
+        # Held-out texts are of the training texts' own field, and say nothing of others.
+        if training.glossary.labels:
+            uses_per_word = len(mentions) / count_words(training.passages)
         training, validation = _hold_out(training, Random(settings.seed))
     task = _SpanTask(training, validation, roles, grammar, settings)
     encoders = Encoders(task.tokenizer, fine_tune(task, settings))
-    return encoders, roles, task.judge(encoders)[1]
+    # A lone member was judged after each epoch. Of equal epochs, the loop keeps the last.
+    is_lone = settings.members == 1
+    best = max(task.verdicts[::-1], key=itemgetter(0)) if is_lone else task.judge(encoders)
+    return encoders, roles, Eagerness(best[1], uses_per_word)
 
 
 def _hold_out(examples: Examples, random: Random) -> tuple[Examples, Examples | None]:
     """Set a tenth of the texts aside, unless there are too few to spare any."""
     if sum(map(bool, examples.mentions)) < _LEAST_TEXTS_TO_HOLD_OUT:
         return examples, None
-    pairs = list(zip(examples.passages, examples.mentions, strict=True))
-    random.shuffle(pairs)
-    pairs.sort(key=lambda pair: not pair[1])  # Both parts get their share of the labelled ones.
-    held_out = pairs[::_HELD_OUT_EVERY]
-    del pairs[::_HELD_OUT_EVERY]
-    training, validation = (
-        Examples([p for p, _ in part], [m for _, m in part], examples.glossary)
-        for part in (pairs, held_out)
-    )
-    return training, validation
+    order = list(range(len(examples.passages)))
+    random.shuffle(order)
+    order.sort(key=lambda index: not examples.mentions[index])  # Both parts get labelled texts.
+    # One long text can be much of all there is to learn from.
+    longest = count_words(examples.passages) / _HELD_OUT_EVERY
+    spare = [index for index in order if count_words([examples.passages[index]]) <= longest]
+    held_out = set(spare[::_HELD_OUT_EVERY])
+
+    def part(is_held_out: bool) -> Examples:
+        kept = [index for index in order if (index in held_out) == is_held_out]
+        passages = [examples.passages[index] for index in kept]
+        return Examples(passages, [examples.mentions[index] for index in kept], examples.glossary)
+
+    return part(False), part(True)
 
 
 class _SpanTask:
@@ -72,6 +90,7 @@ class _SpanTask:
         self._name = settings.model or (_ENGLISH if language == "en" else _MULTILINGUAL)
         self.tokenizer = load_tokenizer(self._name)
         self._validation, self._grammar, self._device = validation, grammar, settings.device
+        self.verdicts: list[tuple[float, float]] = []  # what `judge` said after each epoch
         self._label_count = 1 + 2 * len(roles)
         encoders = Encoders(self.tokenizer)
         self._reader = encoders.reader
@@ -106,26 +125,18 @@ class _SpanTask:
         return functional.cross_entropy(inner, targets.flatten().to(logits.device))
 
     def validate(self, network: Any) -> float:
-        return self.judge(Encoders(self.tokenizer, [network]))[0]
+        self.verdicts.append(self.judge(Encoders(self.tokenizer, [network])))
+        return self.verdicts[-1][0]
 
     def judge(self, encoders: Encoders) -> tuple[float, float]:
         """Return the best F1 over the distinct terms of the validation texts, and its eagerness."""
         if self._validation is None:
             return 0.0, 0.0
-        passages, truth, _ = self._validation
-
-        def distinct(found: list[list[Mention]]) -> set[tuple[str, Role]]:
-            return {
-                (normal(passage.spell(first, stop)), role)
-                for passage, mentions in zip(passages, found, strict=True)
-                for first, stop, role, _ in mentions
-                if first < stop
-            }
-
-        logits, expected, scores = list(word_logits(encoders, passages)), distinct(truth), []
+        logits = list(word_logits(encoders, self._validation.passages))
+        expected, verdicts = self._validation.terms_with_roles(), []
         for eagerness in _EAGERNESS:
-            found = distinct([decode(self._grammar, rows, eagerness) for rows in logits])
-            scores.append(
-                (2 * len(found & expected) / max(1, len(found) + len(expected)), eagerness)
-            )
-        return max(scores, key=lambda score: score[0])
+            mentions = [decode(self._grammar, rows, eagerness) for rows in logits]
+            found = self._validation._replace(mentions=mentions).terms_with_roles()
+            f1 = 2 * len(found & expected) / max(1, len(found) + len(expected))
+            verdicts.append((f1, eagerness))
+        return max(verdicts, key=itemgetter(0))

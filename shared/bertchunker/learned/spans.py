@@ -1,14 +1,15 @@
 """The `tokens` method: an encoder labels each word, and a grammar decodes the labels."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bertchunker.learned.encoders import Encoders
 from bertchunker.learned.grammar import Grammar, Mention, Role
-from bertchunker.learned.labels import Examples
+from bertchunker.learned.labels import Examples, Glossary
 from bertchunker.learned.settings import SpanSettings
-from bertchunker.learned.span_decoding import decode, word_logits
-from bertchunker.tagging.candidates import Passage
+from bertchunker.learned.span_decoding import Eagerness, decode, word_logits
+from bertchunker.tagging.passage import Passage
 
 
 class SpanTagger:
@@ -16,7 +17,8 @@ class SpanTagger:
 
     _encoders: Encoders
     _roles: list[Role]
-    _eagerness: float
+    _eagerness: Eagerness
+    _glossary: Glossary
 
     def __init__(self, settings: SpanSettings) -> None:
         self.settings = settings
@@ -28,20 +30,27 @@ class SpanTagger:
         self._encoders, self._roles, self._eagerness = fit_spans(
             training, validation, self.settings
         )
-        return f"{self._encoders.fingerprint()}{self._roles}{self._eagerness}"
+        self._glossary = training.glossary
+        return f"{self._encoders.fingerprint()}{self._roles}{tuple(self._eagerness)}"
 
     def find(self, passages: list[Passage], together: bool) -> list[list[Mention]]:
         """Return each passage's spans."""
         grammar = Grammar(self._roles, self.settings.grammar)
-        found = word_logits(self._encoders, passages)
-        return [decode(grammar, logits, self._eagerness) for logits in found]
+        if together:
+            eagerness = [self._eagerness.of(passages, self._glossary)] * len(passages)
+        else:
+            eagerness = [self._eagerness.of([passage], self._glossary) for passage in passages]
+        return list(map(partial(decode, grammar), word_logits(self._encoders, passages), eagerness))
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the encoders, and return the rest."""
         self._encoders.save(folder)
-        return {"roles": self._roles, "eagerness": self._eagerness}
+        validated, uses_per_word = self._eagerness
+        return {"roles": self._roles, "eagerness": validated, "uses_per_word": uses_per_word}
 
     def read(self, folder: Path, learned: dict[str, Any]) -> None:
         """Read what `write` wrote and returned."""
         self._encoders = Encoders.load(folder, self.settings.members, self.settings.device)
-        self._roles, self._eagerness = learned["roles"], learned["eagerness"]
+        self._roles, self._glossary = learned["roles"], Glossary(learned["glossary"])
+        # A folder from 0.1.0 has one eagerness for all texts.
+        self._eagerness = Eagerness(learned["eagerness"], learned.get("uses_per_word", 0.0))
