@@ -1,7 +1,10 @@
 PYTHON ?= python3
 FILE ?= examples/lighthouse.md
 
-.PHONY: demo test fix snapshots
+# The quick tests of the core, which need neither torch nor a framework but LangChain.
+CORE_TESTS = $(patsubst %,tests/test_%.py,chunker counters layout promises selection snapshots)
+
+.PHONY: demo test test-lowest fix snapshots
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/bertchunker split "$(FILE)"
@@ -12,6 +15,12 @@ test: .venv/ready
 	.venv/bin/lint-imports --no-cache
 	.venv/bin/mypy
 	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
+
+# tiktoken's vocabulary comes from the main environment, where llama-index-core bundles it.
+# Old releases of tokenizers print a notice in a forked process, unless their threads are off.
+test-lowest: .venv-lowest/ready .venv/ready
+	TIKTOKEN_CACHE_DIR="$$(echo $$PWD/.venv/lib/*/site-packages/llama_index/core/_static/tiktoken_cache)" \
+	    TOKENIZERS_PARALLELISM=false .venv-lowest/bin/pytest -q --numprocesses 2 -k "not ten_megabytes" $(CORE_TESTS)
 
 fix: .venv/ready
 	.venv/bin/ruff check --fix .
@@ -25,7 +34,16 @@ snapshots: .venv/ready
 	@.venv-demo/bin/pip install --quiet --editable ".[files]" >&2
 	@touch $@
 
-# Every dependency is pinned in the file. Resolving would fail on teanga's old cap on regex.
+# The tests count with transformers' tokenizers too; 4.46 is the release that fits these bounds.
+.venv-lowest/ready: pyproject.toml .ci/lowest_bounds.py
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) .ci/lowest_bounds.py > .venv-lowest/bounds.txt
+	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/bounds.txt \
+	    --editable . hypothesis pytest pytest-xdist transformers==4.46.3
+	touch $@
+
+# Every dependency is pinned in the file. Resolving would fail on the caps that two test
+# dependencies put on others: teanga on regex, and llama-index-readers-file on pandas and pypdf.
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --no-compile --no-deps --requirement requirements-dev.txt

@@ -23,6 +23,7 @@ def to_onnx(
                 tuple(inputs.values()),
                 input_names=list(inputs),
                 dynamic_shapes=(axes,) * len(inputs),
+                dynamo=True,
                 verbose=False,
             )
     finally:

@@ -78,10 +78,11 @@ def _fit_member(task: Task[Item], settings: Tuning, member: Member) -> Any:
         if weight.requires_grad
     ]
     device = network.device.type
+    cpu_has = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases do not tell.
     has_bf16 = (
         torch.cuda.is_bf16_supported()
         if device == "cuda"
-        else device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        else device == "cpu" and bool(cpu_has.get("avx512_bf16"))
     )
 
     def batches(epoch: int, share: float) -> Sequence[list[Item]]:

@@ -48,9 +48,6 @@ def hub_guard(name: str) -> Iterator[None]:
         raise DamagedFileError(f"a .json file of {name} is damaged: {error}") from error
 
 
-hub_errors = hub_guard
-
-
 def _diagnose(error: BaseException) -> str:
     causes: list[BaseException] = [error]
     while cause := causes[-1].__cause__ or causes[-1].__context__:
@@ -84,12 +81,15 @@ def load_tokenizer(name: str, revision: str | None = None) -> Any:
     return tokenizer
 
 
-def load_network(kind: Any, name: str, **settings: Any) -> tuple[Any, list[str]]:
+def load_network(
+    kind: Any, name: str, revision: str | None = None, **settings: Any
+) -> tuple[Any, list[str]]:
     """Return a network of the `Auto` class `kind`, and the weights that its files lacked."""
     verify_checksums(Path(name))
     with hub_guard(name):
         network, report = kind.from_pretrained(
             name,
+            revision=revision,  # Given its own default, transformers 4 would ask for a conversion.
             trust_remote_code=False,
             dtype=torch.float32,
             output_loading_info=True,

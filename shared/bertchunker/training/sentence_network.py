@@ -89,7 +89,8 @@ class Encoder(nn.Module):
         if present is not None:
             bias = bias - 1e4 * ~present[:, None, None, :]
         for layer in self.layers:
-            states = layer(states, attention_mask=bias)
+            output = layer(states, attention_mask=bias)
+            states = output[0] if isinstance(output, tuple) else output  # transformers 4 or 5
         logits: Tensor = self.head(states)
         return logits
 
