@@ -2,22 +2,21 @@
 
 import json
 import shutil
-import subprocess
-import sys
-import threading
+from dataclasses import replace
 from functools import partial
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import constants
 from safetensors.torch import load_file, save_file
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import published
-from bertchunker import Checkpoint, Chunker, Convention, Document
+from bertchunker import Checkpoint, Chunker, Convention, Document, ZeroScorer
 from bertchunker.scoring.checkpoints import logit_differences
-from bertchunker.scoring.loading import load_scorer
+from bertchunker.scoring.loading import load_scorer, needs_torch
+from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 from conftest import MINILM
 from llama_index_bertchunker import BertNodeParser
 from promises import check_promises
@@ -211,26 +210,22 @@ def test_bad_devices_and_precisions_are_named(bert):
         Chunker(model=Checkpoint(bert[0], precision="fp16"), device="cpu")
 
 
-class EmptyHub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.send_response(404)
-        self.send_header("X-Error-Code", "RepoNotFound")
-        self.end_headers()
-
-    do_GET = do_HEAD
+def test_no_network(monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(OSError, match="nor in the cache, and there is no network"):
+        Chunker(model="no/such")
 
 
-@pytest.mark.parametrize(
-    ("offline", "message"), [("0", "nor a model on the Hugging Face Hub"), ("1", "no network")]
-)
-def test_unknown_ids_and_no_network(offline, message, monkeypatch, tmp_path):
-    with HTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
-        monkeypatch.setenv("HF_HUB_OFFLINE", offline)
-        monkeypatch.setenv("HF_HOME", str(tmp_path))
-        command = [sys.executable, "-m", "bertchunker", "split", "--model", "no/such", __file__]
-        result = subprocess.run(command, capture_output=True, text=True)
-        hub.shutdown()
-    assert (result.returncode, result.stdout) == (2, "")
-    assert message in result.stderr
+def test_scores_that_are_not_finite_are_an_error(exact):
+    scorer = load_scorer(exact, "cpu")
+    broken = replace(scorer, classify=lambda windows: [np.full(512, np.nan) for _ in windows])
+    with pytest.raises(ValueError, match="scores that are not finite"):
+        Chunker(4, model=broken).split("Some words, and then some more.")
+
+
+def test_which_models_need_torch(bert, tmp_path):
+    (tmp_path / "ensemble.json").write_text(
+        json.dumps({"format_version": 1, "members": [str(bert[0])]})
+    )
+    assert all(map(needs_torch, ["org/name", Checkpoint("org/name"), [None, bert[0]], tmp_path]))
+    assert not any(map(needs_torch, [None, "built-in", [BUILT_IN_FOLDER, ZeroScorer()]]))

@@ -17,7 +17,7 @@ from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.training import Recipe, train
 from bertchunker.training.examples import epoch_examples, label
 from bertchunker.training.sentence_model import SentenceModel
-from conftest import MINILM
+from conftest import MINILM, ROOT
 from promises import Favouring, check_promises
 
 
@@ -136,6 +136,11 @@ def test_an_ensemble_from_scratch_teaches_one_model(data, tmp_path):
     assert len({(recipe["seed"], recipe["learning_rate"]) for recipe in recipes}) == 2
     assert quality(data, ensemble) == quality(data, members) > 0.9
     assert quality(data, student) > 0.9 > quality(data, ZeroScorer())
+    for file in members[1] / "encoder.onnx", tmp_path / "student" / "encoder.onnx":
+        file.write_bytes(file.read_bytes()[:-1] + b"?")
+    for folder in ensemble, student:
+        with pytest.raises(ValueError, match=r"encoder\.onnx is damaged: it has changed"):
+            Chunker(model=folder)
 
 
 def test_a_token_model_is_an_ordinary_checkpoint(data, tmp_path):
@@ -147,6 +152,17 @@ def test_a_token_model_is_an_ordinary_checkpoint(data, tmp_path):
     _, report = BertForTokenClassification.from_pretrained(folder, output_loading_info=True)
     assert not report["missing_keys"]
     assert quality(data, folder) > 0.9
+    weights = folder / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4] + bytes(4))
+    with pytest.raises(ValueError, match=r"model\.safetensors is damaged: it has changed"):
+        Chunker(model=folder)
+
+
+def test_a_base_that_cannot_read_a_window_is_refused(data, tmp_path):
+    recipe = Recipe(architecture="token", base=ROOT / "tests/stored/tokens/member-1")
+    with pytest.raises(ValueError, match=r"reads \d+ tokens at most, and the windows have 512"):
+        train(data, tmp_path / "model", recipe)
+    assert not list(tmp_path.iterdir())
 
 
 def test_early_stopping_keeps_the_best_epoch(tmp_path):

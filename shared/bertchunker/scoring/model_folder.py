@@ -35,9 +35,13 @@ def load_sentence_model(folder: Path) -> SentenceScorer:
     """Load a model folder."""
     shape, (table, rarities) = read_shape(folder), read_table(folder)
     fingerprint = hash_files(folder / name for name in (SETTINGS_FILE, ENCODER_FILE, TABLE_FILE))
-    sample = Document("One. Two.")
     with blaming(folder / ENCODER_FILE):
-        run = open_session(folder / ENCODER_FILE).run
-        scorer = SentenceScorer(shape, table, rarities, lambda x: run(None, x)[0], fingerprint)
-        check_finite(scorer.score([sample])[0][:1])  # A folder from 0.1.0 has no checksums.
+        session = open_session(folder / ENCODER_FILE)
+
+    def encode(inputs: dict[str, np.ndarray]) -> Floats:
+        with blaming(folder / ENCODER_FILE):
+            return check_finite(session.run(None, inputs)[0])
+
+    scorer = SentenceScorer(shape, table, rarities, encode, fingerprint)
+    scorer.score([Document("One. Two.")])  # Without checksums, damage shows only in use.
     return scorer

@@ -11,6 +11,8 @@ from bertchunker.support.fingerprints import hash_files, short_hash
 
 CHECKSUMS_FILE = "bertchunker_checksums.json"
 
+_NO_DAMAGE = FileNotFoundError, PermissionError, ImportError, MemoryError
+
 
 class DamagedFileError(ValueError):
     """A saved file cannot be used. The message names it."""
@@ -21,7 +23,7 @@ def blaming(file: Path, kinds: tuple[type[Exception], ...] = (Exception,)) -> It
     """Report errors in the block as damage to `file`: those of `kinds`, or by default any."""
     try:
         yield
-    except (DamagedFileError, FileNotFoundError, PermissionError, ImportError, MemoryError):
+    except (DamagedFileError, *_NO_DAMAGE):
         raise
     except kinds as error:  # ONNX Runtime, zipfile and json share no narrower base.
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
