@@ -221,3 +221,10 @@ def test_no_layout_loses_a_word(tmp_path, pages, has_outline):
     for number, own in enumerate(words, 1):
         starts = [source.text.index(word) for word in own]
         assert {source.locate(start, start + 4)["page"] for start in starts} == {number}
+
+
+def test_a_centred_title_stands_over_its_column(pdf):
+    rows = [Text("Part\tPrice\tStock", font="bold", x=120), "Seal\t4.50\t12", "Tap\t7.00\t0"]
+    assert pdf([rows]).text.startswith(
+        "| Part | Price | Stock |\n| --- | --- | --- |\n| Seal | 4.50"
+    )

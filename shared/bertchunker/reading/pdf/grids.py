@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from statistics import median
 
 from bertchunker.reading.pdf.extraction import Cell, Line
@@ -75,9 +76,17 @@ def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
     """Return the left and right edge of each column, going by the fullest rows."""
     counts = Counter(len(row.cells) for row in rows)
     usual = max((count for count, uses in counts.items() if uses > 1), default=0)
-    cells = [cell for row in rows if len(row.cells) == usual for cell in row.cells]
-    columns: list[tuple[float, float]] = []
-    for cell in sorted(cells, key=lambda cell: cell.left):
+    full = [row.cells for row in rows if len(row.cells) == usual]
+    # The cells of one rank share a column even where they do not overlap, as under a centred title.
+    columns = [
+        (min(cell.left for cell in cells), max(cell.right for cell in cells))
+        for cells in zip(*full, strict=True)
+    ]
+    if all(before[1] <= after[0] for before, after in pairwise(columns)):
+        return columns
+    # Some rows have left out other cells than the rest, so only their places tell.
+    columns = []
+    for cell in sorted(chain.from_iterable(full), key=lambda cell: cell.left):
         if columns and cell.left < columns[-1][1]:
             columns[-1] = columns[-1][0], max(columns[-1][1], cell.right)
         else:
