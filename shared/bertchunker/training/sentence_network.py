@@ -85,7 +85,7 @@ class Encoder(nn.Module):
 
         offsets = (units - units[:, None]).clamp(-_FARTHEST_OFFSET, _FARTHEST_OFFSET)
         bias = self.by_distance[:, offsets + _FARTHEST_OFFSET]
-        bias = bias + 4 * self.by_likeness * likeness[:, None]
+        bias = bias + self.by_likeness * (4 * likeness[:, None])  # Older torch exports no other order.
         if present is not None:
             bias = bias - 1e4 * ~present[:, None, None, :]
         for layer in self.layers:
