@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -17,7 +17,6 @@ from bertchunker.reading.delimited import read_csv
 from bertchunker.reading.notebooks import read_notebook
 from bertchunker.reading.source import Source
 from bertchunker.reading.subtitles import read_subtitles
-from bertchunker.reading.walking import files_under, is_regular
 from bertchunker.reading.web import read_html
 from bertchunker.support.checks import MAX_TEXT_LENGTH, check_text
 from bertchunker.support.extras import require
@@ -73,13 +72,6 @@ def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> So
     if source.title or source.pages or source.times:
         return source
     return replace(source, title=_opening_heading(source.text))
-
-
-def read_folder(folder: Path) -> Iterator[tuple[Path, Source]]:
-    """Read each document under a folder. Pictures and other such files are passed over."""
-    for path in filter(is_regular, files_under(folder)):
-        with suppress(NoDocumentError):
-            yield path, read(path)
 
 
 def read_file(name: str, encoding: str | None, raw: bool) -> Source:
