@@ -41,6 +41,7 @@ def test_a_long_title_gives_the_salient_words_that_the_chunk_lacks():
     title = "On the effect that the warming of the ocean has had on the puffins of the Hebrides"
     first, _ = Tagger().context(["The puffins left.", "It is so."], title)
     assert set(first) == {"Hebrides", "ocean", "warming"}
+    assert Tagger().context([f"# Birds\n\n## {title}\n\nThey left."]) == [["Birds", title]]
 
 
 def markdown(rows, header_rows):

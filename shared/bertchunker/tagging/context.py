@@ -17,8 +17,8 @@ from bertchunker.text.joining import Joined, join_chunks, join_many, may_start_w
 from bertchunker.text.tables import table_header
 from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
-# Every word of context makes a document's chunks more alike to an embedder.
-LONGEST_LABEL = 12  # words; a longer title or heading gives only its most salient ones
+# A long title would make all of a document's chunks alike to an embedder.
+_MOST_TITLE_WORDS = 12  # A longer one gives only its most salient words.
 _SALIENT_WORDS = 3
 _LONGEST_HEADER = 2000  # characters
 _TITLE_LINE = re.compile(r"\s*+([^\W\d][^\r\n|]{0,240}+)(?<![.!?:,;。])(?:\r\n|\r(?!\n)|\n){2}")
@@ -65,8 +65,9 @@ def _contexts(
     contexts = []
     for index, (path, header) in enumerate(zip(paths, headers, strict=True)):
         terms = []
-        for label in filter(None, (title, *path)):
-            is_whole = label.count(" ") < LONGEST_LABEL and not words.is_banned(label)
+        for depth, label in enumerate(filter(None, (title, *path))):
+            is_long_title = label.count(" ") >= _MOST_TITLE_WORDS and (depth == 0 or label == title)
+            is_whole = not (is_long_title or words.is_banned(label))
             terms += [label] if is_whole else words.of_label(label, index)[:_SALIENT_WORDS]
         for row in header:
             terms.append(" | ".join(cell for cell in row.split(" | ") if not words.is_banned(cell)))
