@@ -112,7 +112,7 @@ def test_the_command_gives_the_gains_of_size_and_blending(capsys):
     assert main(["evaluate", "retrieval", *EXAMPLE, "--compare", "blend", "--json"]) == 0
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [(row["splitter"], row["limit"]) for row in rows] == [
-        (splitter, limit) for limit in (256, 64) for splitter in ("bertchunker", "blend")
+        (splitter, limit) for limit in (256, 80) for splitter in ("bertchunker", "blend")
     ]
     large, _, small, blended = (row["budget_recall"] for row in rows)
     assert rows[3]["retriever"] == MINILM

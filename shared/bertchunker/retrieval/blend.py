@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from bertchunker.support.arrays import Floats
 from bertchunker.text.characters import encodable
 
-BEST_SIZE = 64  # The chunk size that blending suits.
+BEST_SIZE = 80  # The chunk size that blending suits.
 
 _NEIGHBOURS_WEIGHT = 1.0
 _PATH_WEIGHT = 0.2
