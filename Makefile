@@ -1,8 +1,8 @@
 PYTHON ?= python3
 FILE ?= examples/lighthouse.md
 
-# The quick tests of the core, which need neither torch nor a framework but LangChain.
-CORE_TESTS = $(patsubst %,tests/test_%.py,chunker counters layout promises selection snapshots)
+# The quick tests of the core, which need no torch.
+CORE = chunker counters layout pdf promises reading sections selection snapshots structure vocabulary
 
 .PHONY: demo test test-lowest fix snapshots
 
@@ -20,7 +20,8 @@ test: .venv/ready
 # Old releases of tokenizers print a notice in a forked process, unless their threads are off.
 test-lowest: .venv-lowest/ready .venv/ready
 	TIKTOKEN_CACHE_DIR="$$(echo $$PWD/.venv/lib/*/site-packages/llama_index/core/_static/tiktoken_cache)" \
-	    TOKENIZERS_PARALLELISM=false .venv-lowest/bin/pytest -q --numprocesses 2 -k "not ten_megabytes" $(CORE_TESTS)
+	    TOKENIZERS_PARALLELISM=false .venv-lowest/bin/pytest -q --numprocesses 2 \
+	    -k "not ten_megabytes and not extreme_settings" $(CORE:%=tests/test_%.py)
 
 fix: .venv/ready
 	.venv/bin/ruff check --fix .
@@ -39,7 +40,7 @@ snapshots: .venv/ready
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) .ci/lowest_bounds.py > .venv-lowest/bounds.txt
 	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/bounds.txt \
-	    --editable . hypothesis pytest pytest-xdist transformers==4.46.3
+	    --editable . hypothesis pypdf pytest pytest-xdist transformers==4.46.3
 	touch $@
 
 # Every dependency is pinned in the file. Resolving would fail on the caps that two test

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bertchunker.networks.sentence_encoder import MINILM
+
 ROOT = Path(__file__).parent.parent
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 settings.register_profile(
     "seeded",

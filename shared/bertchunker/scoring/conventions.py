@@ -17,6 +17,9 @@ class Convention:
         context: Tokens at each edge whose scores are left to the neighbouring window.
         padded: Surround the text with unknown tokens, so that every window is full.
         marks: `"first"` for a chunk's first token, `"last"` for its last word's first token.
+
+    Raises:
+        TypeError, ValueError: The window leaves no room between its edges, or `marks` is unknown.
     """
 
     window: int = 512
@@ -49,6 +52,10 @@ class Checkpoint:
         revision: A branch, tag or commit on the Hub.
         precision: `"auto"` is int8 on the CPU and fp16 on a GPU. `"fp32"` gives the exact scores.
         convention: A key of `CONVENTIONS`, or a `Convention`. By default the name decides.
+
+    Raises:
+        ValueError: `precision` or `convention` is unknown. The model itself is loaded and checked
+            only by `Chunker`.
     """
 
     name: str
