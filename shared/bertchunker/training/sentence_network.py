@@ -85,7 +85,8 @@ class Encoder(nn.Module):
 
         offsets = (units - units[:, None]).clamp(-_FARTHEST_OFFSET, _FARTHEST_OFFSET)
         bias = self.by_distance[:, offsets + _FARTHEST_OFFSET]
-        bias = bias + self.by_likeness * (4 * likeness[:, None])  # Older torch exports no other order.
+        # torch 2.8 and 2.9 cannot export a number times a parameter.
+        bias = bias + self.by_likeness * (4 * likeness[:, None])
         if present is not None:
             bias = bias - 1e4 * ~present[:, None, None, :]
         for layer in self.layers:
