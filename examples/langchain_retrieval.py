@@ -14,7 +14,7 @@ from langchain_bertchunker import BertTextSplitter, BlendedEmbeddings, BlendedRe
 embeddings = HuggingFaceEmbeddings(model_name="sentence-transformers/all-MiniLM-L6-v2")
 retriever = BlendedRetriever(
     vectorstore=Chroma("langchain-example", BlendedEmbeddings(embeddings)),
-    splitter=BertTextSplitter.for_embedder(embeddings, chunk_size=64),
+    splitter=BertTextSplitter.for_embedder(embeddings, chunk_size=80),
     document_key="source",
     budget=200,
 )

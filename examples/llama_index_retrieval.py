@@ -18,7 +18,7 @@ from llama_index_bertchunker import BertNodeParser, BlendedEmbedder, PassageJoin
 embed_model = HuggingFaceEmbedding("sentence-transformers/all-MiniLM-L6-v2")
 store = ChromaVectorStore(chromadb.EphemeralClient().get_or_create_collection("llama-example"))
 parser = BertNodeParser.for_embedder(
-    embed_model, chunk_size=64, metadata_fields=["headings", "space_before"]
+    embed_model, chunk_size=80, metadata_fields=["headings", "space_before"]
 )
 pipeline = IngestionPipeline(
     transformations=[parser, BlendedEmbedder(embed_model)],
