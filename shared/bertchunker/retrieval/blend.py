@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bertchunker.support.arrays import Floats
+from bertchunker.support.workers import in_slices
 from bertchunker.text.characters import encodable
 
 BEST_SIZE = 80  # The chunk size that blending suits.
@@ -15,6 +16,7 @@ _NEIGHBOURS_WEIGHT = 1.0
 _PATH_WEIGHT = 0.2
 # In bytes of UTF-8, which say about as much in every script, whatever counted the chunks' sizes.
 _REACH = 600
+_ROWS_AT_ONCE = 1024
 
 
 class ChunkLike(Protocol):
@@ -100,7 +102,8 @@ def _blend(own: Floats, paths: Floats, lengths: Floats) -> Floats:
     if own.min() >= 0:  # Such vectors, as of word counts, leave no direction unused.
         return _unit(total)
     weights = 1 + _NEIGHBOURS_WEIGHT + _PATH_WEIGHT * paths.any(axis=1, keepdims=True)
-    return _lengthen(total / weights.astype(np.float32))
+    means = total / weights.astype(np.float32)
+    return np.concatenate(list(map(_lengthen, in_slices(means, _ROWS_AT_ONCE))))
 
 
 def _lengthen(means: Floats) -> Floats:
@@ -121,10 +124,12 @@ def _nearby_mean(vectors: Floats, lengths: Floats) -> Floats:
     """Average around each chunk, by length and by exp(-distance), in one pass each way."""
     decays = np.exp(-(lengths[1:] + lengths[:-1]) / (2 * _REACH))
     weighted = np.column_stack([vectors * lengths[:, None], lengths])
-    before, after = weighted.copy(), weighted.copy()
+    totals = weighted.copy()
+    before = after = np.zeros_like(weighted[0])
     for index in range(len(decays)):
-        before[index + 1] += decays[index] * before[index]
-        after[-index - 2] += decays[-index - 1] * after[-index - 1]
-    totals = before + after - weighted
+        before = decays[index] * (before + weighted[index])
+        after = decays[-index - 1] * (after + weighted[-index - 1])
+        totals[index + 1] += before
+        totals[-index - 2] += after
     means: Floats = totals[:, :-1] / totals[:, -1:]
     return means
