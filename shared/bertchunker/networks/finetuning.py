@@ -78,7 +78,7 @@ def _fit_member(task: Task[Item], settings: Tuning, member: Member) -> Any:
         if weight.requires_grad
     ]
     device = network.device.type
-    cpu_has = getattr(torch.cpu, "get_capabilities", dict)()  # Older releases do not tell.
+    cpu_has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # Old ones lack it.
     has_bf16 = (
         torch.cuda.is_bf16_supported()
         if device == "cuda"
