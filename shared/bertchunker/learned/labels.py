@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 from bertchunker.learned.grammar import Mention, Role
 from bertchunker.support.arrays import Bools
-from bertchunker.tagging.matching import BLANK_LINE as BLANK_LINE
 from bertchunker.tagging.matching import Matcher
-from bertchunker.tagging.parts_of_speech import CAPITAL, MODELLED, SMALL
+from bertchunker.tagging.parts_of_speech import CAPITAL, MODELLED
 from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.roles import NOUN, find_roles
 from bertchunker.tagging.stop_lists import stop_list
@@ -155,10 +154,10 @@ def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
 
 def find_stop_words(passage: Passage) -> Bools:
     """Tell stop words from nouns, and from parts of names such as "New York" or "vitamin A"."""
-    tokens, (first, rest, _), language = passage.tokens, passage.shapes, passage.language
-    is_acronym = (rest & (CAPITAL | SMALL) == CAPITAL) & (not passage.text.isupper())
+    tokens, shapes, language = passage.tokens, passage.shapes, passage.language
+    is_acronym = shapes.is_acronym & (not passage.text.isupper())
     is_stop: Bools = (passage.among(stop_list(language)) & ~is_acronym)[tokens.ids]
-    is_stop &= ~(tokens.joined & (first == CAPITAL)[tokens.ids])
+    is_stop &= ~(tokens.joined & (shapes.first == CAPITAL)[tokens.ids])
     if language in MODELLED and language != "en":  # Their lists hold common nouns.
         is_stop &= find_roles(passage).roles != NOUN
     return is_stop if language in ELIDING else is_stop | tokens.after_apostrophe()

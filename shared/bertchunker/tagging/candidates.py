@@ -14,6 +14,7 @@ from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_roles
 from bertchunker.tagging.tokens import APOSTROPHE, COLON, DASH, QUOTE
 
 _BETWEEN_CHUNKS = "\n\n"
+_LEAST_CERTAINTY = 0.65  # that its first and last words are what they seem
 
 
 class Batch:
@@ -76,12 +77,12 @@ class Candidates:
     """A batch's candidates. `kept` picks them from `counted.local`, whose entries are `uses`.
 
     A phrase that stands only inside longer ones is kept if its chunk repeats it, or its document
-    has it alone. With `nested`, every pair of words is.
+    also has it alone. With `nested`, every pair of words is.
     """
 
     def __init__(self, batch: Batch, nested: bool = False) -> None:
         self.batch = batch
-        spans = find_spans(batch.passage, batch.words.roles)
+        spans = find_spans(batch.passage, batch.words)
         self.counted = counted = Counted(batch, spans.keys, spans.firsts)
         self.uses = uses = Spans(*(column[counted.order] for column in spans))
         local, is_code = counted.local, uses.shapes == CODE_WORD
@@ -94,11 +95,12 @@ class Candidates:
         self.free_uses = local.sum(is_free * (1 - is_code / 2))
         self.whole_uses = local.sum(is_free & is_prose & uses.is_sure & ~uses.inside(uses.is_sure))
         is_sure = local.sum(uses.is_sure & is_prose) > 0
-        is_kept = (self.whole_uses > 0) | is_recurring & (self.free_uses > 0) & (
-            self.prose_uses > 0
-        ) & ~is_sure
-        is_kept |= is_sure & (self.free_uses > 1)
-        is_kept |= (self.free_uses > 0) & is_recurring & (counted.in_document(self.whole_uses) > 0)
+        is_backed = counted.in_document(self.whole_uses) > 0
+        is_backed |= np.where(is_sure, self.free_uses > 1, self.prose_uses > 0)
+        is_kept = (self.whole_uses > 0) | is_backed & is_recurring & (self.free_uses > 0)
+        ends = batch.words.certainty.take((uses.firsts, uses.firsts + uses.lengths - 1))
+        self.certainty = local.sum(ends.min(axis=0)) / local.sizes
+        is_kept &= self.certainty >= _LEAST_CERTAINTY
         if nested:
             is_kept |= is_sure & (uses.lengths[local.firsts] == 2)
         if is_code.any():

@@ -31,6 +31,9 @@ _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[\p{L}\p{M}]
 _ASCII_WORD = re.compile(r"[A-Za-z]+")
 _NOT_ASCII = regex.compile(r"[^\P{L}\x00-\x7f]")
 _NOT_PROSE = re.compile(r"[/`<&](?:(?<=/)[^\s)]*|(?<=`)[^`\n]*`|(?<=<)[^<>\n]*>|(?<=&)\w+;)")
+# So many of these words in a sample settle it, at a tenth of the cost.
+_ENGLISH, _ENOUGH_ENGLISH = re.compile(r" (?:the|and|that|with|which|from|this|you)(?= )"), 4
+_USUAL_EVIDENCE = 120
 _SAMPLES, _SAMPLE_LENGTH = 6, 400
 # In log odds: a word or two is more likely English, or of a widely written language.
 _PRIORS = {"en": 4.0} | dict.fromkeys(["de", "es", "fr", "it", "nl", "pt", "ru", "zh"], 2.0)
@@ -82,14 +85,20 @@ def _sample(text: str, count: int) -> list[str]:
 
 def _evidence(samples: Sequence[str]) -> Floats:
     """Return each language's log odds for each sample, by naive Bayes over its distinct clues."""
-    _, index, odds, _ = _model()
-    found = [dict.fromkeys(["", *clues(_NOT_PROSE.sub(" ", sample))]) for sample in samples]
+    codes, index, odds, _ = _model()
+    is_english = [len(_ENGLISH.findall(sample)) > _ENOUGH_ENGLISH for sample in samples]
+    found = [
+        {""} if is_plain else {"", *clues(_NOT_PROSE.sub(" ", sample))}
+        for sample, is_plain in zip(samples, is_english, strict=True)
+    ]
     words = [word for each in found for word in each]
     rows = odds.take(index.rows(hash_words("\n".join(words).lower().split("\n"))), axis=0)
     # Names travel between languages.
     rows >>= np.fromiter(map(str.istitle, words), np.uint8, len(words))[:, None]
     sizes = np.array(list(map(len, found)))
-    return np.add.reduceat(rows, sizes.cumsum() - sizes, dtype=np.int32) / 4
+    evidence: Floats = np.add.reduceat(rows, sizes.cumsum() - sizes, dtype=np.int32) / 4
+    evidence[is_english, codes.index("en")] = _USUAL_EVIDENCE
+    return evidence
 
 
 def chunk_languages(documents: Sequence[Sequence[str]]) -> list[list[str]]:

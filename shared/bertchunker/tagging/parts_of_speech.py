@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from bertchunker.support.arrays import Floats, Ints
+from bertchunker.support.arrays import Bools, Floats, Ints
 from bertchunker.tagging.hashing import DATA_FOLDER, MIXER, KeyIndex, hash_rows, letters_of
 from bertchunker.tagging.tokens import CODE, INLINE_CODE, MARKS, Tokens
 from bertchunker.text.characters import CharacterTable
@@ -39,6 +39,12 @@ class Shapes(NamedTuple):
     first: Ints
     rest: Ints
     lengths: Ints
+
+    @property
+    def is_acronym(self) -> Bools:
+        """Whether each has capitals after its first letter, and no small letter."""
+        is_acronym: Bools = self.rest & (CAPITAL | SMALL) == CAPITAL
+        return is_acronym
 
     @classmethod
     def of(cls, spellings: list[str]) -> "Shapes":

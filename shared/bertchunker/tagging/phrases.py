@@ -10,8 +10,8 @@ import numpy as np
 from bertchunker.support.arrays import Bools, Ints
 from bertchunker.tagging.hashing import MIXER
 from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.roles import ADJECTIVE, LETTERS, NAME, NOUN, OUTSIDE
-from bertchunker.tagging.tokens import ELIDING, HEADING, INLINE_CODE
+from bertchunker.tagging.roles import ADJECTIVE, LETTERS, LINK, NAME, NOUN, OUTSIDE, Roles
+from bertchunker.tagging.tokens import HEADING, INLINE_CODE, preceding
 
 LONGEST = 5
 
@@ -64,35 +64,41 @@ def _verdicts(patterns: tuple[str, str]) -> Ints:
     return verdicts
 
 
-def find_spans(passage: Passage, roles: Ints) -> Spans:
+def find_spans(passage: Passage, words: Roles) -> Spans:
     """Return the runs of words that are noun phrases. None holds only part of a name."""
     tokens, verdicts = passage.tokens, _verdicts(_PATTERNS.get(passage.language, _CAUTIOUS))
-    joined = tokens.joined | tokens.after_apostrophe() & (passage.language in ELIDING)
-    goes_on = np.append(joined & (roles != OUTSIDE), False)
+    roles, goes_on = words.roles, np.append(words.goes_on, False)
     # A heading capitalises any word, and a piece of code is no name in this sense.
     is_name = (roles == NAME) & (tokens.zones & (HEADING | INLINE_CODE) == 0)
     in_name = np.zeros(len(roles) + 1, bool)
     in_name[1:-1] = is_name[:-1] & is_name[1:] & tokens.joined[1:]
-    words = passage.keys[tokens.ids]
+    bases = passage.keys[tokens.ids]
 
     cannot_end = in_name[1:].copy()
     # An adjective before a noun is that noun's, as in "licence open source".
     cannot_end[:-1] |= (roles[:-1] == ADJECTIVE) & (roles[1:] == NOUN) & tokens.joined[1:]
 
+    is_attached = words.goes_on & preceding(
+        (roles == LINK) & words.goes_on & preceding(roles == NOUN)
+    )
+
     firsts = np.flatnonzero((roles != OUTSIDE) & ~in_name[:-1])
-    shapes, keys = roles[firsts].astype(np.intp), words[firsts]
+    shapes, keys = roles[firsts].astype(np.intp), bases[firsts]
     levels = []
     for length in range(1, LONGEST + 1):
         verdict = verdicts[shapes] * ~cannot_end[firsts + length - 1]
         fit = np.flatnonzero(verdict)
         is_sure = verdict[fit] == _SURE
+        if length > 2:  # "jour du paquet" is no phrase in "mise à jour du paquet".
+            at = firsts[fit]
+            is_sure &= ~(is_attached[at] & (roles[at + 1] == LINK))
         levels.append((firsts[fit], np.full(len(fit), length), keys[fit], shapes[fit], is_sure))
         longer = np.flatnonzero(goes_on[firsts + length])
         if not len(longer):
             break
         firsts = firsts[longer]
         shapes = shapes[longer] * 8 + roles[firsts + length]
-        keys = (keys[longer] ^ keys[longer] >> np.uint64(31)) * MIXER + words[firsts + length]
+        keys = (keys[longer] ^ keys[longer] >> np.uint64(31)) * MIXER + bases[firsts + length]
 
     columns = list(map(np.concatenate, zip(*levels, strict=True)))
     order = columns[0].argsort(kind="stable")

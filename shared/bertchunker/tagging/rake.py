@@ -7,9 +7,9 @@ import numpy as np
 
 from bertchunker.support.arrays import Floats
 from bertchunker.tagging.candidates import Candidates, Counted
-from bertchunker.tagging.parts_of_speech import CAPITAL, HYPHEN, SMALL
+from bertchunker.tagging.parts_of_speech import HYPHEN
 from bertchunker.tagging.roles import ADJECTIVE, ARTICLE, LINK, NAME, OUTSIDE
-from bertchunker.tagging.tokens import HEADING
+from bertchunker.tagging.tokens import HEADING, preceding
 
 # Log odds of being a keyword, as `scripts/fit_rake.py` prints them.
 WEIGHTS: dict[str, float] = {
@@ -81,11 +81,8 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
     chunks = np.bincount(batch.documents)[batch.documents][candidates.chunks]
     elsewhere = np.log1p(np.minimum(candidates.document_uses[kept] - prose, 8), dtype=np.float32)
     length = np.log(batch.sizes.clip(_SHORT_TEXT, _LONG_TEXT) / _SHORT_TEXT)[candidates.chunks]
-    certainty = np.minimum(
-        words.certainty[uses.firsts], words.certainty[uses.firsts + uses.lengths - 1]
-    )
     is_name = local.sum(words.roles[uses.firsts + uses.lengths - 1] == NAME)[kept] / count
-    is_acronym = (shapes.rest & (CAPITAL | SMALL) == CAPITAL)[tokens.ids[firsts]] & is_word
+    is_acronym = shapes.is_acronym[tokens.ids[firsts]] & is_word
     return {
         "bias": np.ones(len(kept)),
         "one word": is_word,
@@ -97,7 +94,7 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
         "name": is_name,
         "name of one word": is_name * is_word,
         "acronym": is_acronym,
-        "doubt that it is a noun phrase": 1 - local.sum(certainty)[kept] / count,
+        "doubt that it is a noun phrase": 1 - candidates.certainty[kept],
         "uses": repeats,
         "uses of one word": repeats * is_word,
         "uses in other chunks": elsewhere,
@@ -129,7 +126,7 @@ def _word_counts(candidates: Candidates, is_content: np.ndarray) -> Floats:
     batch, tokens = candidates.batch, candidates.batch.passage.tokens
     places = np.flatnonzero(is_content)
     # A word's degree is the summed length of the runs of content words that it stands in.
-    runs = np.cumsum(~(tokens.joined & np.append(False, is_content)[:-1])[places])
+    runs = np.cumsum(~(tokens.joined & preceding(is_content))[places])
     counted = Counted(batch, batch.passage.keys[tokens.ids[places]], places)
     local, places, runs = counted.local, places[counted.order], runs[counted.order]
     degrees = local.sum(np.bincount(runs)[runs])

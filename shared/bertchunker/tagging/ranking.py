@@ -1,5 +1,8 @@
 """Picking keywords from scored candidates."""
 
+from functools import reduce
+from operator import attrgetter, or_
+
 import numpy as np
 
 from bertchunker.support.arrays import Floats
@@ -15,20 +18,23 @@ def by_score(candidates: list[Candidate], count: int) -> list[Candidate]:
     the text often uses it apart from that phrase.
     """
     chosen: list[Candidate] = []
-    waiting = {candidate.region for candidate in candidates} - {-1}
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
-        if len(chosen) == count:
-            break
-        has_room = candidate.region in waiting or len(chosen) + len(waiting) < count
+    waiting = reduce(or_, map(attrgetter("regions"), candidates), 0)
+    for candidate in sorted(candidates, key=attrgetter("score"), reverse=True):
+        has_room = candidate.regions & waiting or len(chosen) + waiting.bit_count() < count
         if has_room and not _is_covered(candidate, chosen):
             chosen.append(candidate)
-            waiting.discard(candidate.region)
+            waiting &= ~candidate.regions
+            if len(chosen) == count:
+                break
     return chosen
 
 
 def _is_covered(candidate: Candidate, chosen: list[Candidate]) -> bool:
-    is_part = set(candidate.bases).issubset
-    return candidate.uses < _USES_APART and any(is_part(other.bases) for other in chosen)
+    if candidate.uses < _USES_APART:
+        for other in chosen:
+            if candidate.bases[0] in other.bases and set(candidate.bases) <= set(other.bases):
+                return True
+    return False
 
 
 def farthest_apart(ranked: list[Candidate], vectors: Floats, count: int) -> list[Candidate]:

@@ -10,9 +10,18 @@ from bertchunker.tagging import parts_of_speech as pos
 from bertchunker.tagging.background import salience
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS, DIGIT, SIGN, SMALL
 from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.rules import following, guess_by_rules
-from bertchunker.tagging.stop_lists import CODE_WORDS, EMPTY_NOUNS, stop_list
-from bertchunker.tagging.tokens import CODE, HEADING, INLINE_CODE, STOP
+from bertchunker.tagging.rules import guess_by_rules
+from bertchunker.tagging.stop_lists import CODE_WORDS, EMPTY_NOUNS, NUMBERED_THINGS, stop_list
+from bertchunker.tagging.tokens import (
+    CODE,
+    COLON,
+    ELIDING,
+    HEADING,
+    INLINE_CODE,
+    STOP,
+    following,
+    preceding,
+)
 
 # `candidates.py` writes its patterns in these letters.
 LETTERS = "-NPALTC"
@@ -21,7 +30,7 @@ OUTSIDE, NOUN, NAME, ADJECTIVE, LINK, ARTICLE, CODE_WORD = range(len(LETTERS))
 _LINKS = {
     "en": "of",
     "es": "de del",
-    "fr": "de d du des",
+    "fr": "de d du des à",
     "it": "di d del dell dello della dei degli delle",
     "nl": "van",
     "pt": "de do da dos das",
@@ -29,6 +38,9 @@ _LINKS = {
 _ARTICLES = {"es": "la los las", "fr": "la l", "nl": "de der den"}
 _ROLES = np.array([OUTSIDE, NOUN, NAME, ADJECTIVE, OUTSIDE, OUTSIDE, OUTSIDE], np.uint8)
 _OTHER_SCRIPTS = "ar bg bn el fa gu he hi ja ko mk ru ta uk ur zh".split()
+_GENITIVES = "ого", "его", "ой", "ей", "ых", "их"
+_NAMED = np.float32(0.8)  # the least certainty of a name
+_RARE = 0.5
 _LONGEST_WORD = 40
 _NO_WORD = re.compile(
     r"www\..*|[a-z\d.-]+\.(?:com|org|net|io|gov|edu|dev|de|fr|ru|uk)|(?i:.*n['’]t)"  # a site
@@ -46,81 +58,112 @@ class Roles(NamedTuple):
     rarity: Floats
     burstiness: Floats
     opens_sentence: Bools
+    goes_on: Bools  # It may continue a phrase from the word before.
 
 
 def find_roles(passage: Passage) -> Roles:
     """Return the role of each word, and what else the ranking asks about it."""
-    tokens, language, shapes, ids = (
-        passage.tokens,
-        passage.language,
-        passage.shapes,
-        passage.tokens.ids,
-    )
+    tokens, language = passage.tokens, passage.language
     rarity, burstiness = salience(passage.keys, language)
     opens = tokens.opens_line | (tokens.first_marks[:-1] == STOP) | (tokens.last_marks[:-1] == STOP)
-    is_capital = (shapes.first == CAPITAL)[ids]
-    is_acronym = (shapes.first == CAPITAL) & (shapes.rest & (CAPITAL | SMALL) == CAPITAL)
+    is_capital = (passage.shapes.first == CAPITAL)[tokens.ids]
     is_stop = passage.among(stop_list(language))
-    if language in pos.MODELLED and len(ids):
-        parts, certainty, plainness = pos.guess_parts(tokens, passage.words, shapes, language)
-        roles = _ROLES.take(parts)
-        # Outside English, the stop lists hold nouns, so the network has the last word.
-        is_kept = (roles == NAME) & is_capital & (~opens | is_acronym[ids])
-        is_kept |= (roles == NOUN) & (is_acronym[ids] if language == "en" else certainty > 0.8)
-        is_kept |= (
-            (roles == ADJECTIVE) & is_capital & following(is_capital & tokens.joined) & ~opens
-        )
-        roles[is_stop[ids] & ~is_kept] = OUTSIDE
-        # No verb or number looks like "GPT-4", "C++" or "Node.js".
-        is_odd = (shapes.first == CAPITAL) & (shapes.rest & (DIGIT | SIGN) != 0)
-        roles[is_odd[ids] & ((roles == OUTSIDE) | ~following(tokens.joined))] = NAME
-        roles[(parts == pos.FOREIGN) & (is_capital | (language == "ru"))] = NAME
-        roles = _with_whole_names(passage, roles, parts, is_capital, opens)
-        certainty[roles == NAME] = certainty[roles == NAME].clip(0.8)
+    if language in pos.MODELLED and len(tokens.ids):
+        guesses = pos.guess_parts(tokens, passage.words, passage.shapes, language)
+        roles = _by_network(passage, guesses, is_stop[tokens.ids], is_capital, opens)
+        certainty, plainness = np.maximum(guesses.certainty, _NAMED * (roles == NAME)), guesses[2]
     else:
         nouns, certainty = guess_by_rules(passage, is_stop, rarity)
         roles = np.where(nouns & is_capital & ~opens, NAME, nouns * NOUN).astype(np.uint8)
-        plainness = np.zeros(len(ids), np.float32)
+        plainness = np.zeros(len(roles), np.float32)
 
-    is_inline = tokens.zones & INLINE_CODE != 0
-    roles[is_inline], certainty[is_inline] = NAME, 1
-    is_code = tokens.zones & CODE != 0
-    roles[is_code], certainty[is_code] = CODE_WORD, 1
-    is_english_stop = is_stop if language == "en" else passage.among(stop_list("en"))
-    if (is_quoted := is_inline | is_code).any():
-        roles[is_quoted & (is_english_stop | is_stop | passage.among(CODE_WORDS))[ids]] = OUTSIDE
-    is_usable = _is_usable(passage) & ~passage.among(EMPTY_NOUNS.get(language, frozenset()))
-    if language != "en":  # such as "the" in a quotation, but not the French "car" or "or"
-        is_foreign = is_english_stop & ~is_acronym & (rarity > 0.25)
-        roles[is_foreign[ids] & ~(is_capital & following(is_capital & tokens.joined))] = OUTSIDE
-        if (
-            language in _OTHER_SCRIPTS
-        ):  # A lone "apt" is a name, and a run of such words a quotation.
-            is_latin = np.array([word.isascii() for word in passage.words], bool)[ids] & ~is_quoted
-            runs_on = is_latin & ~is_capital & tokens.joined & np.append(False, is_latin)[:-1]
-            roles[runs_on | following(runs_on) & (opens | ~is_capital)] = OUTSIDE
-    roles *= is_usable[ids]
+    is_inline, is_code = tokens.zones & INLINE_CODE != 0, tokens.zones & CODE != 0
+    is_prose = ~is_inline & ~is_code
+    roles[is_inline], roles[is_code], certainty[~is_prose] = NAME, CODE_WORD, 1
+    if not is_prose.all():
+        roles[~is_prose & (is_stop | passage.among(CODE_WORDS | stop_list("en")))[tokens.ids]] = 0
+    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity)
+    if language != "en":
+        roles[is_prose & _is_quoted_english(passage, rarity, is_capital, opens)] = OUTSIDE
     for role, lists in (LINK, _LINKS), (ARTICLE, _ARTICLES):
         if language in lists:
-            is_listed = passage.among(frozenset(lists[language].split()))[ids]
-            roles[is_listed & ~is_quoted & ((roles == OUTSIDE) | ~is_capital)] = role
-    return Roles(roles, certainty, plainness, rarity[ids], burstiness[ids], opens)
+            is_listed = passage.among(frozenset(lists[language].split()))[tokens.ids]
+            roles[is_listed & is_prose & ((roles == OUTSIDE) | ~is_capital)] = role
+    goes_on = _goes_on(passage, roles, plainness)
+    return Roles(
+        roles, certainty, plainness, rarity[tokens.ids], burstiness[tokens.ids], opens, goes_on
+    )
 
 
-def _with_whole_names(
-    passage: Passage, roles: Ints, parts: Ints, is_capital: Bools, opens: Bools
+def _by_network(
+    passage: Passage, guesses: pos.Guesses, is_stop: Bools, is_capital: Bools, opens: Bools
 ) -> Ints:
-    """Take capitalised neighbours for one name, as "Red Hat" is in any language."""
+    """Turn parts of speech into roles, and mend them where the spelling says more."""
+    tokens, language, shapes, parts = (
+        passage.tokens,
+        passage.language,
+        passage.shapes,
+        guesses.parts,
+    )
+    roles = _ROLES.take(parts)
+    is_acronym = shapes.is_acronym[tokens.ids]
+    before_capital = following(is_capital & tokens.joined)
+    # Outside English, the stop lists hold nouns, so the network has the last word.
+    is_kept = (roles == NOUN) & (is_acronym if language == "en" else guesses.certainty > _NAMED)
+    is_kept |= (roles == NAME) & is_capital & (~opens | is_acronym)
+    is_kept |= (roles == ADJECTIVE) & is_capital & before_capital & ~opens  # "New York"
+    roles[is_stop & ~is_kept] = OUTSIDE
+    roles[(parts == pos.FOREIGN) & (is_capital | (language == "ru"))] = NAME
+    # No verb or number looks like "GPT-4", "C++" or "Node.js".
+    is_odd = is_capital & (shapes.rest & (DIGIT | SIGN) != 0)[tokens.ids]
+    roles[is_odd & ((roles == OUTSIDE) | ~following(tokens.joined))] = NAME
+
+    # Capitalised neighbours are one name, as "Red Hat" is in any language.
+    is_telling = is_capital & (tokens.zones & HEADING == 0)
+    is_open = (roles != OUTSIDE) | ~opens & ((parts == pos.VERB) | (parts == pos.FOREIGN))
+    may_be = is_telling & is_open & (~opens | (roles != NOUN))
+    pairs = may_be & following(may_be & tokens.joined)
+    if language == "de":  # Every noun has a capital, and a title may stand before a name.
+        pairs &= (roles == NAME) | following(roles == OUTSIDE)
+    else:
+        roles[is_telling & ~opens & (roles == NOUN) & preceding(roles == OUTSIDE)] = NAME
+    if language in ("de", "ru"):
+        pairs &= roles != ADJECTIVE
+    roles[pairs | preceding(pairs)] = NAME
+    return roles
+
+
+def _is_label(passage: Passage, rarity: Floats) -> Bools:
+    """Find common words that only label something: "Default:", or the "Figure" of "Figure 2"."""
     tokens = passage.tokens
-    is_open = (roles != OUTSIDE) | ~opens & np.isin(parts, (pos.VERB, pos.FOREIGN))
-    may_be = is_capital & is_open & (tokens.zones & HEADING == 0) & (~opens | (roles != NOUN))
-    pairs = may_be[:-1] & may_be[1:] & tokens.joined[1:]
-    if passage.language == "de":  # Every noun has a capital, and a title may stand before a name.
-        pairs &= (roles[:-1] == NAME) | (roles[1:] == OUTSIDE)
-    if passage.language in ("de", "ru"):
-        pairs &= roles[:-1] != ADJECTIVE
-    is_name = np.append(pairs, False) | np.append(False, pairs)
-    return np.where(is_name, np.uint8(NAME), roles)
+    is_key = tokens.opens_line & (tokens.first_marks[1:] == COLON) & (tokens.zones == 0)
+    is_numbered = following((passage.shapes.first == DIGIT)[tokens.ids] & tokens.joined)
+    is_label: Bools = is_key & (rarity < _RARE)[tokens.ids]
+    return is_label | is_numbered & passage.among(NUMBERED_THINGS)[tokens.ids]
+
+
+def _is_quoted_english(passage: Passage, rarity: Floats, is_capital: Bools, opens: Bools) -> Bools:
+    """Find English grammar in another language: "the", but not the French "car" or "or"."""
+    tokens = passage.tokens
+    is_stop = passage.among(stop_list("en")) & ~passage.shapes.is_acronym & (rarity > _RARE / 2)
+    is_quoted: Bools = is_stop[tokens.ids] & ~(is_capital & following(is_capital & tokens.joined))
+    if passage.language in _OTHER_SCRIPTS:  # A lone "apt" is a name, and a run of such words not.
+        is_latin = np.array([word.isascii() for word in passage.words], bool)[tokens.ids]
+        runs_on = is_latin & ~is_capital & tokens.joined & preceding(is_latin)
+        is_quoted |= runs_on | following(runs_on) & (opens | ~is_capital)
+    return is_quoted
+
+
+def _goes_on(passage: Passage, roles: Ints, plainness: Floats) -> Bools:
+    tokens = passage.tokens
+    goes_on: Bools = tokens.joined & (roles != OUTSIDE)
+    if passage.language in ELIDING:
+        goes_on |= tokens.after_apostrophe() & (roles != OUTSIDE)
+    elif passage.language == "ru":  # Only a genitive goes with the noun before it.
+        is_genitive = np.array([word.endswith(_GENITIVES) for word in passage.words], bool)
+        is_apart = np.where(roles == ADJECTIVE, ~is_genitive[tokens.ids], plainness > 0)
+        goes_on &= ~(is_apart & (roles != NAME) & preceding(roles == NOUN))
+    return goes_on
 
 
 def _is_usable(passage: Passage) -> Bools:
@@ -129,6 +172,7 @@ def _is_usable(passage: Passage) -> Bools:
     kinds = first | rest
     usable: Bools = (lengths > 1) & (lengths <= _LONGEST_WORD)
     usable &= kinds & (SMALL | CAPITAL | CASELESS) != 0
+    usable &= ~passage.among(EMPTY_NOUNS.get(passage.language, frozenset()) | {"foo"})
     odd = np.flatnonzero(usable & (kinds & (DIGIT | SIGN) != 0))
     spellings = passage.tokens.spellings
     usable[odd] = [not _NO_WORD.fullmatch(spellings[index]) for index in odd.tolist()]

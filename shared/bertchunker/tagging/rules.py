@@ -8,7 +8,7 @@ import numpy as np
 from bertchunker.support.arrays import Bools, Floats
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS
 from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.tokens import ELIDING, WRAPPED
+from bertchunker.tagging.tokens import ELIDING, WRAPPED, following
 
 _COMMONEST = 0.12  # A word of lower rarity is grammar, whether its stop list has it or not.
 _LONGEST_WORD = 24
@@ -39,11 +39,6 @@ _NO_NOUN_ENDINGS = {
 def _each(passage: Passage, test: Callable[[str], object]) -> Bools:
     """Test each distinct word, and answer for each use."""
     return np.array([bool(test(word)) for word in passage.words], bool)[passage.tokens.ids]
-
-
-def following(flags: Bools) -> Bools:
-    """Return for each word the flag of the next."""
-    return np.append(flags, False)[1:]
 
 
 def _chinese(passage: Passage) -> Bools:

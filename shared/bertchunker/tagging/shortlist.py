@@ -14,7 +14,7 @@ from bertchunker.tagging.passage import as_tag
 from bertchunker.tagging.roles import ADJECTIVE
 from bertchunker.tagging.tokens import CODE, HEADING
 
-_WORDS_PER_REGION = 250
+_WORDS_PER_REGION, _MOST_REGIONS = 250, 16
 _ENDINGS_OF_ONE_LENGTH = "it", "ru"  # In the others, the dictionary form is the shortest.
 
 
@@ -24,7 +24,7 @@ class Candidate(NamedTuple):
     text: str
     bases: tuple[str, ...]
     score: float  # in log odds
-    region: int = -1  # the stretch of a long text that it belongs to, if any
+    regions: int = 0  # a bit for each stretch of a long text that it can stand for
     uses: float = 0  # in the chunk, outside longer phrases that recur
     start: int = 0  # of its first use there
     end: int = 0  # 0 for a phrase that a method wrote
@@ -56,8 +56,8 @@ def shortlists(
     """
     batch, local, uses = candidates.batch, candidates.counted.local, candidates.uses
     tokens, chunks = batch.passage.tokens, candidates.chunks
-    regions = _regions(candidates, count)
-    owners = chunks * (regions.max(initial=0) + 2) + regions + 1
+    homes, regions = _regions(candidates, count)
+    owners = chunks * _MOST_REGIONS + homes
     best = best_of_groups(owners, scores, most or len(scores))
     best = best[
         np.lexsort((uses.firsts[local.firsts[candidates.kept[best]]], -scores[best], chunks[best]))
@@ -88,16 +88,19 @@ def shortlists(
     return [found[start:stop] for start, stop in pairwise(edges)]
 
 
-def _regions(candidates: Candidates, count: int) -> Ints:
-    """Return the region that holds each candidate's first and last use, or else -1."""
+def _regions(candidates: Candidates, count: int) -> tuple[Ints, Ints]:
+    """Return for each candidate the region that uses it most, and a bit for each that it suits."""
     batch, local, chunks = candidates.batch, candidates.counted.local, candidates.chunks
-    counts = np.minimum(batch.sizes // _WORDS_PER_REGION, count // 2 + 1)
-    if counts.max() < 2:
-        return np.full(len(chunks), -1)
-    firsts = local.firsts[candidates.kept]
-    places = candidates.uses.firsts[np.array([firsts, firsts + local.sizes[candidates.kept] - 1])]
-    first, last = (places - batch.edges[chunks]) * counts[chunks] // batch.sizes[chunks]
-    return np.where((first == last) & (counts[chunks] > 1), first, -1)
+    counts = np.minimum(batch.sizes // _WORDS_PER_REGION, min(count // 2 + 1, _MOST_REGIONS))
+    if (most := int(counts.max())) < 2:
+        return np.zeros_like(chunks), np.zeros_like(chunks)
+    owners = candidates.counted.chunks[local.members]
+    places = (candidates.uses.firsts - batch.edges[owners]) * counts[owners] // batch.sizes[owners]
+    uses = np.bincount(local.members * most + places, minlength=len(local.sizes) * most)
+    uses = uses.reshape(-1, most)[candidates.kept]
+    # It suits a region that has at least half of an even share of its uses.
+    suits = 2 * uses * counts[chunks, None] >= local.sizes[candidates.kept, None]
+    return uses.argmax(axis=1), suits @ (1 << np.arange(most)) * (counts[chunks] > 1)
 
 
 def _best_spellings(candidates: Candidates) -> Ints:

@@ -41,7 +41,7 @@ EMPTY_NOUNS = {
     language: frozenset(words.split())
     for language, words in {
         "en": "example examples e.g i.e al kind kinds stuff folks guys bit couple sort ways way",
-        "de": "beispiel beispiele mal z.b d.h bzw ding dinge dingen bezug hinblick weise",
+        "de": "beispiel beispiele mal z.b d.h bzw ding dinge dingen bezug hinblick weise siehe",
         "es": "ejemplo ejemplos vez veces cosa cosas través embargo pesar respecto manera etc",
         "fr": "exemple exemples fois chose choses façon manière travers tas etc hui",
         "it": "esempio esempi volta volte cosa cose modo ecc",
@@ -49,13 +49,20 @@ EMPTY_NOUNS = {
         "ko": "경우 대한 위한 통해",
         "nl": "voorbeeld voorbeelden keer ding dingen beetje manier aantal",
         "pt": "exemplo exemplos vez vezes coisa coisas maneira etc",
-        "ru": "пример примере раз раза образом помощью вещи вещей т.е т.д т.п",
+        "ru": "случае мере целях качестве рамках течение пример примере "
+        "раз раза образом помощью лет вещи вещей т.е т.д т.п",
     }.items()
 }
+NUMBERED_THINGS = frozenset(
+    "chapter section figure fig table page part step appendix article kapitel abschnitt abbildung "
+    "tabelle seite absatz chapitre tableau paragraphe capítulo sección seção figura tabla tabela "
+    "página artículo artigo capitolo sezione tabella pagina articolo hoofdstuk figuur tabel "
+    "artikel глава главе главу раздел разделе рисунок таблица таблице статья статьи статье".split()
+)
 CODE_WORDS = frozenset(
     "async await bool break case catch class const continue def echo elif export false float fn "
     "func function import int len lambda null pass print private pub public raise range return "
-    "self static str string sudo throw true try undefined var void yield foo bar baz qux".split()
+    "self static str string sudo throw true try undefined var void yield bar baz qux".split()
 )
 
 

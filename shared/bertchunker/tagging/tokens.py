@@ -50,6 +50,7 @@ _FLAGS = {
     _LINE_END: r"[\n\r\v\f\x85\u2028\u2029]",
 }
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}ー]")
+_NEITHER = np.zeros(1, bool)
 _SILENT = "*_`[]\ufeff"  # markup that parts two words, and tells nothing about them
 _PARTICLE = re.compile(
     r"(?<=\w\w)(?:들?(?:에서|에게|으로|부터|까지|에|로|와|과)[는도의]?|들?[은을를이가의]|들|입니다"
@@ -90,6 +91,16 @@ class Tokens(NamedTuple):
         is_close = self.starts - np.append(-2, self.ends)[:-1] == 1
         after: Bools = is_close & (self.last_marks[:-1] == APOSTROPHE)
         return after
+
+
+def following(flags: Bools) -> Bools:
+    """Return for each word the flag of the next."""
+    return np.concatenate((flags, _NEITHER))[1:]
+
+
+def preceding(flags: Bools) -> Bools:
+    """Return for each word the flag of the one before."""
+    return np.concatenate((_NEITHER, flags))[:-1]
 
 
 def unescaped(text: str) -> str:
@@ -231,8 +242,8 @@ class _Gaps:
         """Tell the words after a line end at which the sentence does not just go on."""
         breaks = self.line_ends > 0
         is_alone = breaks[:-1] & breaks[1:]
-        is_listed = is_alone & np.append(False, is_alone)[:-1] & ~self.has_sign[1:]  # a word a line
-        after_prose = np.append(False, zones & (HEADING | CODE) == 0)[:-1]
+        is_listed = is_alone & preceding(is_alone) & ~self.has_sign[1:]  # a word a line
+        after_prose = preceding(zones & (HEADING | CODE) == 0)
         is_unfinished = ~self.has_sign[:-1] | (self.last[:-1] == COMMA)
         runs_on = is_small & after_prose & is_unfinished & ~is_listed | (zones & WRAPPED != 0)
         opens: Bools = breaks[:-1] & ~(runs_on & (self.line_ends[:-1] == 1) & (zones & CODE == 0))
