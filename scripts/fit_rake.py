@@ -2,8 +2,8 @@
 
     python scripts/fit_rake.py DATA
 
-It learns from the train and dev rows of the keyword sets, and from the corpus's
-train split, where a chunk's keywords are taken to be the phrases of its own heading.
+It learns from the train and dev rows of the keyword sets, and from the corpus's train split, where
+the keywords of a section or article are taken to be the phrases of its headings.
 """
 
 import sys
@@ -22,13 +22,14 @@ from bertchunker.tagging.documents import Documents
 from bertchunker.tagging.rake import describe
 
 # The weight of each source. Inspec's phrases are long and used once, which few readers want.
-SHARES = {"inspec": 1.0, "kdd": 0.5, "ru_rt": 1.0, "headings": 0.5}
+SHARES = {"inspec": 1.0, "kdd": 0.5, "ru_rt": 1.0, "sections": 0.5, "articles": 0.25}
 # Added by choice, for tags that people filter by: what a chunk repeats, and what sets it apart.
 PREFERENCES = {
     "words in a heading": 1.0,
     "only in code": -1.5,
     "share of other chunks with it": -0.7,
     "uses in other chunks": -0.6,
+    "one word": 0.3,
     "uses of one word": 0.4,
     "uses of its words, if rare": 0.6,
 }
@@ -59,7 +60,17 @@ def keyword_rows(texts):
     return list(tabulate([[each.text] for each in texts], truths, texts[0].lang))
 
 
-def heading_rows(articles):
+def by_section(sections):
+    """Return an article's chunks, each with its own heading."""
+    return [(c.text, title) for title, text in sections.items() for c in Chunker().split(text)]
+
+
+def as_one_text(sections):
+    """Return an article as one long text, with all its headings."""
+    return [("\n\n".join(sections.values()), "\n\n".join(sections))]
+
+
+def heading_rows(articles, divide):
     kinds = defaultdict(list)
     for article in articles:
         if article.split == "train" and article.blocks[0].kind == "heading":
@@ -78,9 +89,9 @@ def heading_rows(articles):
                 elif block.kind in ("paragraph", "list_item"):
                     sections[heading].append(block.text)
             # The headings themselves are left out, or they would give the answer away.
-            split = [(h, Chunker().split("\n\n".join(blocks))) for h, blocks in sections.items()]
-            documents.append([chunk.text for _, chunks in split for chunk in chunks])
-            labels += [headings for headings, chunks in split for _ in chunks]
+            pairs = divide({title: "\n\n".join(blocks) for title, blocks in sections.items()})
+            documents.append([text for text, _ in pairs])
+            labels += [title for _, title in pairs]
         named = Candidates(Batch.of_texts(labels, language, None))
         truths = [set() for _ in labels]
         for chunk, key in zip(named.chunks, phrases_of(named, language), strict=True):
@@ -98,8 +109,10 @@ def read_sources(data, splits=("train", "dev")):
         ]
         for name in ("inspec", "kdd", "ru_rt")
     }
+    articles = read_articles(data / "corpus")
     return {name: keyword_rows(texts) for name, texts in sets.items()} | {
-        "headings": heading_rows(read_articles(data / "corpus")),
+        "sections": heading_rows(articles, by_section),
+        "articles": heading_rows(articles, as_one_text),
     }
 
 

@@ -69,9 +69,18 @@ def test_a_document_spells_a_tag_one_way(chunks, spelling):
     assert [tags.keywords for tags in Tagger().tag(chunks)] == [[spelling], [spelling]]
 
 
-def test_words_of_one_stem_stay_apart():
-    tags = Tagger().tag(["The generator broke.", "The generation left."])
-    assert [each.keywords for each in tags] == [["generator"], ["generation"]]
+@pytest.mark.parametrize(
+    ("frame", "words"),
+    [
+        ("They saw the {}.", ["generator", "generation"]),
+        ("Ellos hablan de su {}.", ["caso", "casa"]),
+        ("Это была {}.", ["армия", "Армения"]),
+        ("Это был {}.", ["Иван", "Иванов"]),
+    ],
+)
+def test_words_of_one_stem_stay_apart(frame, words):
+    tags = Tagger().tag(list(map(frame.format, words)))
+    assert [each.keywords for each in tags] == [[word] for word in words]
 
 
 def test_a_document_in_several_parts_is_spelled_one_way(monkeypatch):

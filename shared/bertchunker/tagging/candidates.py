@@ -84,7 +84,7 @@ class Candidates:
         self.batch = batch
         spans = find_spans(batch.passage, batch.words)
         self.counted = counted = Counted(batch, spans.keys, spans.firsts)
-        self.uses = uses = Spans(*(column[counted.order] for column in spans))
+        self.uses = uses = Spans._make(column[counted.order] for column in spans)
         local, is_code = counted.local, uses.shapes == CODE_WORD
         is_prose = ~is_code
         self.prose_uses = local.sum(is_prose)
@@ -93,14 +93,17 @@ class Candidates:
         # A use inside a longer phrase that recurs counts for that phrase.
         is_free = ~uses.inside(is_recurring[local.members])
         self.free_uses = local.sum(is_free * (1 - is_code / 2))
-        self.whole_uses = local.sum(is_free & is_prose & uses.is_sure & ~uses.inside(uses.is_sure))
+        ends = batch.words.certainty.take((uses.firsts, uses.firsts + uses.lengths - 1))
+        self.certainty = local.sum(ends.min(axis=0)) / local.sizes
+        is_certain = self.certainty >= _LEAST_CERTAINTY
+        stands = uses.is_sure & is_prose & is_certain[local.members]
+        self.whole_uses = local.sum(is_free & stands & ~uses.inside(stands))
         is_sure = local.sum(uses.is_sure & is_prose) > 0
         is_backed = counted.in_document(self.whole_uses) > 0
         is_backed |= np.where(is_sure, self.free_uses > 1, self.prose_uses > 0)
-        is_kept = (self.whole_uses > 0) | is_backed & is_recurring & (self.free_uses > 0)
-        ends = batch.words.certainty.take((uses.firsts, uses.firsts + uses.lengths - 1))
-        self.certainty = local.sum(ends.min(axis=0)) / local.sizes
-        is_kept &= self.certainty >= _LEAST_CERTAINTY
+        is_kept = (self.whole_uses > 0) | is_backed & is_recurring & (
+            self.free_uses > 0
+        ) & is_certain
         if nested:
             is_kept |= is_sure & (uses.lengths[local.firsts] == 2)
         if is_code.any():

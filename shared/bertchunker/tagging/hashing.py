@@ -98,4 +98,5 @@ def best_of_groups(owners: Ints, scores: Floats, count: int) -> Ints:
     owners = packed >> 17 + index_bits
     is_early = np.ones(len(packed), bool)
     is_early[count:] = owners[count:] != owners[: max(0, len(owners) - count)]
-    return packed[is_early] & (1 << index_bits) - 1
+    best: Ints = packed[is_early] & (1 << index_bits) - 1
+    return best

@@ -5,7 +5,7 @@ off little but the endings of number and case, and a key need not be a word.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 
 from bertchunker.tagging.languages import stems_of
@@ -32,6 +32,7 @@ _IRREGULAR = {
     "дней день,дню день,днем день,дням день,днях день,днями день,денег деньги",
 }
 
+_RUSSIAN_ENDINGS = "[аяыи]ми?|[ое]го|[ое]му|[аяыи]х|[ое][вм]|[ыиое][йе]|[ая]я|[ую]ю|[аеиоуыюяйь]"
 # Patterns for the end of a word, with what replaces them. They apply in turn, before lower-casing,
 # so that "AWS" keeps its S.
 _RULES = {
@@ -66,16 +67,23 @@ _RULES = {
         (r"(?<=\w\w)[sz]$", ""),
         (r"v$", "f"),
     ],
+    "ru": [
+        (r"ё", "е"),
+        (r"\u0301", ""),
+        (r"^([А-Я]\w+[ое])в(?=(?:[ауе]|ым|ой)?$)", r"\1В"),  # This keeps "Иванов" from "Иван".
+        (rf"(?<=\w\w\w)(?:{_RUSSIAN_ENDINGS})$", ""),
+        # What looks like an ending may be part of the word: "Газпром", "Газпрома".
+        (r"(?<=\w\w\w)(?:[аяыи]м|[ая]х|[ое][вм]|[аеиоь])$|(?<=врем)ен$", ""),
+        (r"(?<=\w\w)[оеь](?=[кц]$)", ""),  # "рынок", "рынка"
+    ],
 }
 # Accents that come and go with the ending: "nación", "naciones"; "Baum", "Bäume".
-_PLAIN = {
+_PLAIN: dict[str, Mapping[int, int | str | None]] = {
     "es": str.maketrans("áéíóú", "aeiou"),
     "pt": str.maketrans("áéêíó", "aeeio"),
     "de": str.maketrans({"ä": "a", "ö": "o", "ü": "u", "ß": "ss"}),
-    "ru": str.maketrans({"ё": "е", "\u0301": None}),
 }
-_FLEETING_VOWEL = re.compile(r"(?<=\w\w)[оеь](?=[кц]$)", re.M)  # "рынок", "рынка"
-_LONG_CAPITALS = re.compile(r"^[A-ZÀ-Þ]{6,}$", re.M)
+_LONG_CAPITALS = re.compile(r"^[A-ZÀ-ÞА-ЯЁ]{6,}$", re.M)
 
 
 def lower_case(text: str) -> str:
@@ -108,12 +116,7 @@ def base_forms(words: list[str], language: str) -> list[str]:
     lines = lower_case(lines)
     if language in _PLAIN:
         lines = lines.translate(_PLAIN[language])
-    if language in _RULES:
-        return lines.split("\n")
-    stems = stems_of(lines.split("\n"), language)
-    if language == "ru":  # Stemmed once, "Газпром" loses more than "Газпрома" does.
-        return _FLEETING_VOWEL.sub("", "\n".join(stems_of(stems, language))).split("\n")
-    return stems
+    return lines.split("\n") if language in _RULES else stems_of(lines.split("\n"), language)
 
 
 def other_forms(words: list[str], language: str) -> list[list[str]]:

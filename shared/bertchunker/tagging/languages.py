@@ -9,7 +9,7 @@ import regex
 import Stemmer
 import stop_words
 
-from bertchunker.support.arrays import Floats
+from bertchunker.support.arrays import Bools, Floats, Ints
 from bertchunker.tagging.hashing import DATA_FOLDER, KeyIndex, hash_words
 
 UNKNOWN = "und"
@@ -67,7 +67,7 @@ def clues(text: str) -> list[str]:
 
 
 @cache
-def _model() -> tuple[list[str], KeyIndex, np.ndarray, Floats]:
+def _model() -> tuple[list[str], KeyIndex, Ints, Floats]:
     with np.load(DATA_FOLDER / "languages.npz", allow_pickle=False) as arrays:
         codes, keys = arrays["codes"].tolist(), arrays["steps"].cumsum(dtype=np.uint32)
         odds = np.zeros((len(keys) + 1, len(codes)), np.uint8)
@@ -132,9 +132,11 @@ def _samples_of(texts: Sequence[str]) -> list[str]:
     return [sample for text in some for sample in _sample(text, _SAMPLES // len(some))]
 
 
-def _differs(evidence: Floats, usual: np.ndarray) -> np.ndarray:
+def _differs(evidence: Floats, usual: Ints) -> Bools:
+    """Tell the samples that are plainly not in their document's language."""
     own = evidence[np.arange(len(evidence)), usual]
-    return evidence.max(axis=1) > 2 * own + _SWITCH
+    differs: Bools = evidence.max(axis=1) > 2 * own + _SWITCH
+    return differs
 
 
 def _is_unknown(sample: str, evidence: float) -> bool:

@@ -5,48 +5,48 @@ One of them is RAKE's score (Rose et al. 2010), which the published method ranks
 
 import numpy as np
 
-from bertchunker.support.arrays import Floats
+from bertchunker.support.arrays import Bools, Floats
 from bertchunker.tagging.candidates import Candidates, Counted
-from bertchunker.tagging.parts_of_speech import HYPHEN
 from bertchunker.tagging.roles import ADJECTIVE, ARTICLE, LINK, NAME, OUTSIDE
 from bertchunker.tagging.tokens import HEADING, preceding
 
 # Log odds of being a keyword, as `scripts/fit_rake.py` prints them.
 WEIGHTS: dict[str, float] = {
-    "bias": -2.42,
-    "one word": -0.79,
-    "three words or more": -0.21,
+    "bias": -2.45,
+    "one word": -0.5,
+    "three words or more": -0.15,
     "four words or more": -0.83,
-    "has a link": -0.69,
-    "opens with an adjective": -0.18,
-    "hyphen": 0.0,
-    "name": -0.01,
-    "name of one word": -0.3,
-    "acronym": 0.6,
-    "doubt that it is a noun phrase": -1.74,
-    "uses": 0.83,
-    "uses of one word": -0.26,
-    "uses in other chunks": 0.56,
+    "has a link": -0.4,
+    "opens with an adjective": -0.2,
+    "name": -0.18,
+    "name of one word": -0.11,
+    "acronym": 0.59,
+    "doubt that it is a noun phrase": -1.71,
+    "uses": 0.95,
+    "uses of one word": -0.21,
+    "uses in other chunks": 0.52,
     "share of other chunks with it": -0.7,
-    "uses of its words": 0.3,
-    "uses of its words, if rare": 0.5,
-    "share of uses that stand alone": 0.03,
-    "never stands alone": -0.69,
+    "uses of its words": 0.22,
+    "uses of its words, if rare": 0.41,
+    "never stands alone": -0.75,
     "only in code": -1.5,
     "words in a heading": 1.0,
-    "position": -0.32,
-    "degree to frequency": 0.17,
-    "rarity": 1.75,
-    "rarity of one word": -0.53,
-    "rarity of its first word": 0.29,
-    "commonness": -6.37,
-    "burstiness": 1.68,
-    "burstiness of its last word": -0.14,
+    "position": -0.35,
+    "degree to frequency": 0.15,
+    "rarity": 1.86,
+    "rarity of one word": -0.59,
+    "rarity of its first word": 0.32,
+    "commonness": -6.01,
+    "burstiness": 2.54,
+    "burstiness of its last word": -0.64,
     "length of the text": -0.73,
-    "one word in a long text": 1.34,
-    "uses in a long text": 0.35,
-    "name in a long text": 1.41,
-    "rarity in a long text": -1.99,
+    "one word in a long text": 1.27,
+    "uses in a long text": 0.17,
+    "uses of its words in a long text": 0.18,
+    "position in a long text": 0.04,
+    "burstiness in a long text": -1.08,
+    "name in a long text": 1.22,
+    "rarity in a long text": -1.89,
 }
 
 _SHORT_TEXT, _LONG_TEXT = 150, 900  # in words
@@ -63,8 +63,16 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
     word_uses, degrees, in_heading = _word_counts(candidates, is_content)
 
     # A table with a row for each word, summed over each phrase.
-    columns = is_content, words.rarity, words.burstiness, word_uses, degrees, in_heading
-    columns += (word_uses * words.rarity,)
+    weighed_uses = word_uses * words.rarity
+    columns = (
+        is_content,
+        words.rarity,
+        words.burstiness,
+        word_uses,
+        weighed_uses,
+        in_heading,
+        degrees,
+    )
     table = np.array(columns, np.float32) * is_content
     sums = table.take(firsts, axis=1)
     longer = np.flatnonzero(lengths > 1)
@@ -72,7 +80,7 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
         longer = longer[lengths[longer] > step]
         sums[:, longer] += table.take(firsts[longer] + step, axis=1)
     size = sums[0]
-    rarity, burstiness, word_uses, _, in_heading = sums[1:6] / size
+    rarity, burstiness, word_uses, weighed_uses, in_heading = sums[1:-1] / size
 
     is_word = size == 1
     prose, count = candidates.prose_uses[kept], local.sizes[kept]
@@ -81,6 +89,7 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
     chunks = np.bincount(batch.documents)[batch.documents][candidates.chunks]
     elsewhere = np.log1p(np.minimum(candidates.document_uses[kept] - prose, 8), dtype=np.float32)
     length = np.log(batch.sizes.clip(_SHORT_TEXT, _LONG_TEXT) / _SHORT_TEXT)[candidates.chunks]
+    position = np.log1p(np.minimum(firsts - batch.edges[candidates.chunks], 300))
     is_name = local.sum(words.roles[uses.firsts + uses.lengths - 1] == NAME)[kept] / count
     is_acronym = shapes.is_acronym[tokens.ids[firsts]] & is_word
     return {
@@ -90,7 +99,6 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
         "four words or more": size > 3,
         "has a link": size < lengths,
         "opens with an adjective": words.roles[firsts] == ADJECTIVE,
-        "hyphen": (shapes.rest & HYPHEN != 0)[tokens.ids[firsts]],
         "name": is_name,
         "name of one word": is_name * is_word,
         "acronym": is_acronym,
@@ -100,13 +108,12 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
         "uses in other chunks": elsewhere,
         "share of other chunks with it": holders / (chunks + 2),
         "uses of its words": word_uses,
-        "uses of its words, if rare": sums[6] / size,
-        "share of uses that stand alone": candidates.whole_uses[kept] / count,
+        "uses of its words, if rare": weighed_uses,
         "never stands alone": candidates.whole_uses[kept] == 0,
         "only in code": prose == 0,
         "words in a heading": in_heading,
-        "position": np.log1p(np.minimum(firsts - batch.edges[candidates.chunks], 300)),
-        "degree to frequency": np.log(sums[4]),
+        "position": position,
+        "degree to frequency": np.log(sums[-1]),
         "rarity": rarity,
         "rarity of one word": rarity * is_word,
         "rarity of its first word": words.rarity[firsts],
@@ -116,12 +123,15 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
         "length of the text": length,
         "one word in a long text": length * is_word,
         "uses in a long text": length * repeats,
+        "uses of its words in a long text": length * word_uses,
+        "position in a long text": length * position,
+        "burstiness in a long text": length * burstiness,
         "name in a long text": length * is_name,
         "rarity in a long text": length * rarity,
     }
 
 
-def _word_counts(candidates: Candidates, is_content: np.ndarray) -> Floats:
+def _word_counts(candidates: Candidates, is_content: Bools) -> Floats:
     """Return three rows: each word's log uses and RAKE's ratio in its chunk, and its headings."""
     batch, tokens = candidates.batch, candidates.batch.passage.tokens
     places = np.flatnonzero(is_content)

@@ -58,7 +58,9 @@ def _korean(passage: Passage) -> Bools:
     is_particle = np.append(False, tokens.starts[1:] == tokens.ends[:-1])[: len(tokens.ids)]
     with_particle = following(is_particle) & ~_each(passage, _KOREAN_VERB_STEM.fullmatch)
     is_bare = ~following(is_particle) & ~_each(passage, _KOREAN_VERB.fullmatch)
-    return (with_particle | is_bare) & ~is_particle & ~_each(passage, _KOREAN_PARTICLE.fullmatch)
+    is_particle |= _each(passage, _KOREAN_PARTICLE.fullmatch)
+    nouns: Bools = (with_particle | is_bare) & ~is_particle
+    return nouns
 
 
 def _hindi(passage: Passage) -> Bools:

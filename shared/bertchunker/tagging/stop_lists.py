@@ -50,7 +50,7 @@ EMPTY_NOUNS = {
         "nl": "voorbeeld voorbeelden keer ding dingen beetje manier aantal",
         "pt": "exemplo exemplos vez vezes coisa coisas maneira etc",
         "ru": "случае мере целях качестве рамках течение пример примере "
-        "раз раза образом помощью лет вещи вещей т.е т.д т.п",
+        "раз раза образом помощью лет года году вещи вещей т.е т.д т.п",
     }.items()
 }
 NUMBERED_THINGS = frozenset(

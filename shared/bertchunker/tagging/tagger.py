@@ -240,24 +240,15 @@ class Tagger:
         candidates = Candidates(batch, method.wants_pairs)
         most = None if method.rescore else pool + pool // 2 + _SPARE_CANDIDATES
         found = shortlists(candidates, rake.score(candidates), count, most)
-        tagged = [number for number, each in enumerate(found) if each]
-        if method.rescore and tagged:
-            texts, lists = [batch.texts[n] for n in tagged], [found[n] for n in tagged]
-            banned = self._banned(language)
-            for number, each in zip(
-                tagged, method.rescore(texts, lists, language, self.model), strict=True
-            ):
-                # A method may write phrases of its own.
-                found[number] = [
-                    c for c in each if c.end or not (banned and any(banned.find(c.text)))
-                ]
+        found = method.apply(batch.texts, found, language, self.model)
+        if method.rescore and (banned := self._banned(language)):  # It may write its own phrases.
+            found = [[c for c in each if c.end or not any(banned.find(c.text))] for each in found]
         found = [by_score(each, pool) for each in found]
-        if self.ranker == "diversity" and tagged:
+        if self.ranker == "diversity" and any(found):
             from bertchunker.tagging.neural.encoder import embed_candidates
 
-            vectors = embed_candidates(
-                found, self.model if method.takes_encoder else None, language
-            )
+            encoder = self.model if method.takes_encoder else None
+            vectors = embed_candidates(found, encoder, language)
             found = list(map(farthest_apart, found, vectors, repeat(count)))
         if matcher := _matcher(tuple(self.vocabulary), language):
             return with_vocabulary(batch, found, matcher, count)

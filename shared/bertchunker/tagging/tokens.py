@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 import regex
 
-from bertchunker.support.arrays import Bools, Ints, ranges, slices
+from bertchunker.support.arrays import Bools, Ints, ranges, running_total, slices
 from bertchunker.text.characters import CharacterTable, code_points
 
 # What the layout says of a character, as flags.
@@ -141,7 +141,8 @@ def tokenise(text: str, language: str, zones: Ints | None = None, atoms: bool = 
         edges[_korean_particles(np.where(scripts != 0, points, 32)) - 1] = True
     cuts = np.flatnonzero(edges) + 1
     opening = np.flatnonzero(scripts[cuts] != 0)
-    starts, ends = cuts[opening], cuts[opening + 1]
+    starts: Ints = cuts[opening]
+    ends: Ints = cuts[opening + 1]
     ids, spellings = _spell(points, scripts, starts, ends)
 
     signs = np.flatnonzero(traits & (_SIGN | _LINE_END) != 0)
@@ -207,7 +208,7 @@ def _chinese_words(points: Ints, is_han: Bools) -> Ints:
     starts, ends = (np.flatnonzero(is_han[1:] != is_han[:-1]) + 1).reshape(-1, 2).T
     runs = slices(_as_text(np.where(is_han, points, 32)), starts, ends)
     lengths = np.array([len(word) for run in runs for word in rjieba.cut(run)])
-    return ranges(starts, ends - starts)[lengths.cumsum() - lengths]
+    return ranges(starts, ends - starts)[running_total(lengths)[:-1]]
 
 
 def _korean_particles(letters: Ints) -> Ints:

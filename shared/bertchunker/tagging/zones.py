@@ -35,7 +35,7 @@ _MARKUP = re.compile(
     | \$[^\s$\d][^$\n]{{0,200}}+(?<=\S)\$(?!\d)
     | \\(?:(?:[a-z]{{0,4}}(?:cite|ref)[a-z]?|label|begin|end|url|usepackage|documentclass|input
         |includegraphics)(?:\[[^\]\n\\]*+\])?\{{[^{{}}\n]*+\}}|[a-z]++\*?\{{)
-    | :(?:::*+[\w-]++|[a-z]++(?::[a-z]++)?:(?=`)|(?<!\w:)[a-z][a-z_]++:(?!\w))
+    | :(?:::*+[\w-]*+|[a-z]++(?::[a-z]++)?:(?=`)|(?<!\w:)[a-z][a-z_]++:(?!\w))
     | \n[ \t]*+(?:\.\.\ (?:note|warning|tip|important|caution|seealso|admonition)::|\.\.\ .*+
         |:[a-z][\w .*-]{{0,60}}+:(?=\s)|\[[^\[\]\n]++\]:\ .*+|import\ .{{1,200}}?\ from\ ['"].*+
         |!!!\ \w++|WEBVTT)

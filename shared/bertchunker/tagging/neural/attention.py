@@ -8,8 +8,8 @@ from bertchunker.support.arrays import Floats
 from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.shortlist import Candidate, add_scores
 
-_WEIGHT = 0.7
-_LINK_WEIGHT = 0.5
+_WEIGHT = 1.0
+_LINK_WEIGHT = 1.5
 
 
 def rescore(
