@@ -19,6 +19,7 @@ def keywords(text, **settings):
     ("text", "expected"),
     [
         ("The S&P index fell.", {"S&P index"}),
+        ("On Monday, 3 March, Figure 2 showed the pump.", {"pump"}),
         ("The pump moves water.", {"pump", "water"}),
         ("This is the car that I drive. It is in Paris.", {"car", "Paris"}),
         ("The WHO and the US didn't see the city's mayor.", {"WHO", "US", "city", "mayor"}),
@@ -122,6 +123,7 @@ def test_a_language_without_a_model_gets_single_words(text):
         "<!-- solar panels -->",
         ":::warning\n\n:::",
         "import Tabs from '@theme/Tabs'",
+        ":white_check_mark:",
         "{#solar-panels} {{ site.title }}",
         "$$\n\\alpha = \\text{solar panel}\n$$",
         "$\\lambda_{max}$ \\cite{solar} \\label{sec:panels}",

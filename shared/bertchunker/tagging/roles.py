@@ -11,7 +11,14 @@ from bertchunker.tagging.background import salience
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS, DIGIT, SIGN, SMALL
 from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.rules import guess_by_rules
-from bertchunker.tagging.stop_lists import CODE_WORDS, EMPTY_NOUNS, NUMBERED_THINGS, stop_list
+from bertchunker.tagging.stop_lists import (
+    CODE_WORDS,
+    EMPTY_NOUNS,
+    MONTHS,
+    NUMBERED_THINGS,
+    WEEKDAYS,
+    stop_list,
+)
 from bertchunker.tagging.tokens import (
     CODE,
     COLON,
@@ -82,7 +89,7 @@ def find_roles(passage: Passage) -> Roles:
     roles[is_inline], roles[is_code], certainty[~is_prose] = NAME, CODE_WORD, 1
     if not is_prose.all():
         roles[~is_prose & (is_stop | passage.among(CODE_WORDS | stop_list("en")))[tokens.ids]] = 0
-    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity)
+    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity, is_capital)
     if language != "en":
         roles[is_prose & _is_quoted_english(passage, rarity, is_capital, opens)] = OUTSIDE
     for role, lists in (LINK, _LINKS), (ARTICLE, _ARTICLES):
@@ -133,13 +140,17 @@ def _by_network(
     return roles
 
 
-def _is_label(passage: Passage, rarity: Floats) -> Bools:
-    """Find common words that only label something: "Default:", or the "Figure" of "Figure 2"."""
+def _is_label(passage: Passage, rarity: Floats, is_capital: Bools) -> Bools:
+    """Find common words that only label or date something: "Default:", "Figure 2", "3 May"."""
     tokens = passage.tokens
     is_key = tokens.opens_line & (tokens.first_marks[1:] == COLON) & (tokens.zones == 0)
-    is_numbered = following((passage.shapes.first == DIGIT)[tokens.ids] & tokens.joined)
     is_label: Bools = is_key & (rarity < _RARE)[tokens.ids]
-    return is_label | is_numbered & passage.among(NUMBERED_THINGS)[tokens.ids]
+    is_number = (passage.shapes.first == DIGIT)[tokens.ids]
+    before_number = following(is_number & tokens.joined)
+    is_label |= before_number & passage.among(NUMBERED_THINGS)[tokens.ids]
+    is_label |= (before_number | preceding(is_number)) & passage.among(MONTHS)[tokens.ids]
+    in_name = tokens.joined & preceding(is_capital) | following(is_capital & tokens.joined)
+    return is_label | passage.among(WEEKDAYS)[tokens.ids] & ~in_name
 
 
 def _is_quoted_english(passage: Passage, rarity: Floats, is_capital: Bools, opens: Bools) -> Bools:

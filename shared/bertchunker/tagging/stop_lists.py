@@ -59,6 +59,25 @@ NUMBERED_THINGS = frozenset(
     "página artículo artigo capitolo sezione tabella pagina articolo hoofdstuk figuur tabel "
     "artikel глава главе главу раздел разделе рисунок таблица таблице статья статьи статье".split()
 )
+MONTHS = frozenset(
+    """
+january february march april may june july august september october november december januar februar
+märz mai juni juli oktober dezember janvier février mars avril juin juillet août septembre octobre
+novembre décembre enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre
+diciembre janeiro fevereiro março maio junho julho setembro outubro novembro dezembro gennaio
+febbraio aprile maggio giugno luglio settembre ottobre dicembre januari februari maart mei augustus
+января февраля марта апреля мая июня июля августа сентября октября ноября декабря
+""".split()
+)
+WEEKDAYS = frozenset(
+    """
+monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag
+samstag sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miércoles jueves
+viernes sábado domingo segunda-feira terça-feira quarta-feira quinta-feira sexta-feira lunedì
+martedì mercoledì giovedì venerdì sabato domenica maandag dinsdag woensdag donderdag vrijdag
+zaterdag zondag понедельник вторник четверг пятницу субботу воскресенье
+""".split()
+)
 CODE_WORDS = frozenset(
     "async await bool break case catch class const continue def echo elif export false float fn "
     "func function import int len lambda null pass print private pub public raise range return "
