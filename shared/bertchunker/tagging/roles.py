@@ -89,7 +89,7 @@ def find_roles(passage: Passage) -> Roles:
     roles[is_inline], roles[is_code], certainty[~is_prose] = NAME, CODE_WORD, 1
     if not is_prose.all():
         roles[~is_prose & (is_stop | passage.among(CODE_WORDS | stop_list("en")))[tokens.ids]] = 0
-    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity, is_capital)
+    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity, is_capital & ~opens)
     if language != "en":
         roles[is_prose & _is_quoted_english(passage, rarity, is_capital, opens)] = OUTSIDE
     for role, lists in (LINK, _LINKS), (ARTICLE, _ARTICLES):
@@ -140,7 +140,7 @@ def _by_network(
     return roles
 
 
-def _is_label(passage: Passage, rarity: Floats, is_capital: Bools) -> Bools:
+def _is_label(passage: Passage, rarity: Floats, is_name: Bools) -> Bools:
     """Find common words that only label or date something: "Default:", "Figure 2", "3 May"."""
     tokens = passage.tokens
     is_key = tokens.opens_line & (tokens.first_marks[1:] == COLON) & (tokens.zones == 0)
@@ -149,7 +149,7 @@ def _is_label(passage: Passage, rarity: Floats, is_capital: Bools) -> Bools:
     before_number = following(is_number & tokens.joined)
     is_label |= before_number & passage.among(NUMBERED_THINGS)[tokens.ids]
     is_label |= (before_number | preceding(is_number)) & passage.among(MONTHS)[tokens.ids]
-    in_name = tokens.joined & preceding(is_capital) | following(is_capital & tokens.joined)
+    in_name = tokens.joined & preceding(is_name) | following(is_name & tokens.joined)
     return is_label | passage.among(WEEKDAYS)[tokens.ids] & ~in_name
 
 
