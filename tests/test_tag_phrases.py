@@ -28,6 +28,12 @@ def keywords(text, **settings):
         ("Le gazole coûte cher.", {"gazole"}),
         ("Le droit du travail garantit un salaire.", {"droit du travail", "salaire"}),
         ("Vous pouvez trouver l'éolienne chez Red Hat.", {"éolienne", "Red Hat"}),
+        (
+            "La Cour de cassation a saisi l'Union européenne.",
+            {"Cour de cassation", "Union européenne"},
+        ),
+        ("Он выступил в Совете безопасности.", {"Совете безопасности"}),
+        ("Il a fait une mise à jour et une visite à Berlin.", {"mise à jour", "visite", "Berlin"}),
         ("El gobierno aprobó una reforma laboral.", {"gobierno", "reforma laboral"}),
         ("O governo aprovou a taxa de juros.", {"governo", "taxa de juros"}),
         ("Il governo ha approvato la riforma del lavoro.", {"governo", "riforma del lavoro"}),

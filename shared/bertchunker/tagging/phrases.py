@@ -17,12 +17,12 @@ LONGEST = 5
 
 # N is a noun, P a name, A an adjective, L a link such as "of", T an article and C a word of code.
 # The first pattern is a phrase wherever it stands, and the second only if its document repeats it.
-_ROMANCE = "NA{0,2}|N?P{1,4}|NA?LT?(NA?|P{1,3})|P{1,2}LT?P{1,2}", "AN|NA?N|P{1,2}A"
+_ROMANCE = "NA{0,2}|N?P{1,4}|NA?LT?(NA?|P{1,3})|P{1,2}LT?P{1,2}", "AN|NA?N|P{1,2}A|PLT?N"
 _PATTERNS = {
     "en": ("[ANP]{0,3}[NP]|P{5}|P{1,2}LP{1,2}", "NLN"),
     "de": ("A?N|A?P{1,4}", "[NP]{2}"),
-    "nl": ("A?N|A?P{1,4}|PLT?P", "[NP]{2}|NLT?[NP]"),
-    "ru": ("A{0,2}N|A?P{1,3}|A?NA?N", "A?NP{1,2}|NNN"),
+    "nl": ("A?N|A?P{1,4}|P{1,2}(LT?|T)P", "[NP]{2}|NLT?[NP]"),
+    "ru": ("A{0,2}N|A?P{1,3}|A?NA?N", "A?NP{1,2}|NNN|PN"),
     **dict.fromkeys(["es", "fr", "it", "pt"], _ROMANCE),
 }
 _CAUTIOUS = "N|P{1,3}", "[NP]{2}"

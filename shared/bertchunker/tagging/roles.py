@@ -37,7 +37,7 @@ OUTSIDE, NOUN, NAME, ADJECTIVE, LINK, ARTICLE, CODE_WORD = range(len(LETTERS))
 _LINKS = {
     "en": "of",
     "es": "de del",
-    "fr": "de d du des à",
+    "fr": "de d du des",
     "it": "di d del dell dello della dei degli delle",
     "nl": "van",
     "pt": "de do da dos das",
@@ -96,6 +96,9 @@ def find_roles(passage: Passage) -> Roles:
         if language in lists:
             is_listed = passage.among(frozenset(lists[language].split()))[tokens.ids]
             roles[is_listed & is_prose & ((roles == OUTSIDE) | ~is_capital)] = role
+    if language == "fr":  # "mise à jour", but not "visite à Berlin"
+        is_between = preceding(roles == NOUN) & following(roles == NOUN)
+        roles[is_between & passage.among(frozenset("à"))[tokens.ids]] = LINK
     goes_on = _goes_on(passage, roles, plainness)
     return Roles(
         roles, certainty, plainness, rarity[tokens.ids], burstiness[tokens.ids], opens, goes_on
@@ -120,7 +123,9 @@ def _by_network(
     is_kept |= (roles == NAME) & is_capital & (~opens | is_acronym)
     is_kept |= (roles == ADJECTIVE) & is_capital & before_capital & ~opens  # "New York"
     roles[is_stop & ~is_kept] = OUTSIDE
-    roles[(parts == pos.FOREIGN) & (is_capital | (language == "ru"))] = NAME
+    roles[(parts == pos.FOREIGN) & is_capital] = NAME
+    if language == "ru":  # Its treebanks call every word in Latin letters foreign.
+        roles[(parts == pos.FOREIGN) & ~is_capital] = NOUN
     # No verb or number looks like "GPT-4", "C++" or "Node.js".
     is_odd = is_capital & (shapes.rest & (DIGIT | SIGN) != 0)[tokens.ids]
     roles[is_odd & ((roles == OUTSIDE) | ~following(tokens.joined))] = NAME
@@ -132,7 +137,7 @@ def _by_network(
     pairs = may_be & following(may_be & tokens.joined)
     if language == "de":  # Every noun has a capital, and a title may stand before a name.
         pairs &= (roles == NAME) | following(roles == OUTSIDE)
-    else:
+    elif language == "en":  # Elsewhere such a noun may lead a phrase: "Cour de cassation".
         roles[is_telling & ~opens & (roles == NOUN) & preceding(roles == OUTSIDE)] = NAME
     if language in ("de", "ru"):
         pairs &= roles != ADJECTIVE
