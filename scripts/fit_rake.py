@@ -33,7 +33,7 @@ PREFERENCES = {
     "uses of one word": 0.4,
     "uses of its words, if rare": 0.6,
 }
-UNFITTED = list(PREFERENCES)[:3]  # The sources have no headings or code, and every heading recurs.
+UNFITTED = list(PREFERENCES)[:3]  # The sources cannot show these three.
 ARTICLES_PER_KIND, BLOCKS_PER_ARTICLE = 40, 40
 
 

@@ -2,6 +2,7 @@ import pickle
 from dataclasses import astuple
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -144,6 +145,14 @@ def test_attention_takes_pairs_from_inside_longer_phrases():
     text = "They sell a carbon dioxide leak detector."
     assert keywords(text) == ["carbon dioxide leak detector"]
     assert "carbon dioxide" in keywords(text, method="attention")
+
+
+def test_attention_alone_prefers_the_pair_that_belongs_together(monkeypatch):
+    monkeypatch.setattr("bertchunker.tagging.rake.score", lambda each: np.zeros(len(each.kept)))
+    scores = dict(
+        map(astuple, Tagger("attention").extract("It is a basement carbon dioxide leak."))
+    )
+    assert scores["carbon dioxide"] > max(scores["dioxide leak"], 0.5)
 
 
 def test_generated_tags_need_not_be_in_the_text_and_may_be_banned():

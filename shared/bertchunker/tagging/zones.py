@@ -50,7 +50,7 @@ _SMALL_LETTERS = "".join(filter(str.islower, map(chr, range(0x80, 0x500))))
 
 
 def find_zones(document: Document) -> Ints:
-    """Return the flags of `tokens.py` for each character of a document."""
+    """Return the layout's flags, such as `CODE`, for each character of a document."""
     zones = np.zeros(len(document.text), np.uint8)
     for heading in document.headings:
         zones[heading.start : heading.end] = HEADING
