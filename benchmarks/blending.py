@@ -8,11 +8,11 @@ from bertchunker import Chunker
 from bertchunker.evaluation import Blended, Embedder, match_mean_size, paired_difference
 from bertchunker.evaluation.retrieval import score_index
 from bertchunker.evaluation.splitters import build_index
-from bertchunker.networks.sentence_encoder import load_sentence_encoder
+from bertchunker.networks.sentence_encoder import MINILM, load_sentence_encoder
 from bertchunker.retrieval.blend import BEST_SIZE, Blend
 from minilm import E5, MiniLM
 from peers import semchunk_splitter
-from timing import MINILM, parser_for, retrieval_set, retrieval_texts, show
+from timing import parser_for, retrieval_set, retrieval_texts, show
 
 SETS = "chroma", "covidqa", "doc2dial", "selqa"
 RECIPE = f"ours at {BEST_SIZE}, blended"

@@ -31,7 +31,7 @@ def compare(articles, style, model):
         chunks = Chunker(model=model).split(rendering.text)
         # Without the model, take the limit whose number of chunks is nearest to the model's.
         plain = (
-            Chunker(size, model=ZeroScorer()).split(rendering.text) for size in range(176, 272, 16)
+            Chunker(size, model=ZeroScorer()).split(rendering.text) for size in range(112, 272, 16)
         )
         nearest = min(plain, key=lambda others: abs(len(others) - len(chunks)))
         found["model"] += [hits(rendering, [chunk.start for chunk in chunks[1:]])]

@@ -8,8 +8,9 @@ import yake
 
 from bertchunker import Tagger
 from bertchunker.evaluation import evaluate_keywords, read_keyword_texts
+from bertchunker.networks.sentence_encoder import MINILM
 from bertchunker.tagging.tagger import METHODS
-from timing import MINILM, megabytes, parser_for, show
+from timing import megabytes, parser_for, show
 
 SETS = "inspec", "semeval2017", "kpcrowd", "ru_ng"
 

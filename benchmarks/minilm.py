@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
 
-from timing import MINILM
+from bertchunker.networks.sentence_encoder import MINILM
 
 E5 = "intfloat/e5-small-v2"
 CACHE = Path(os.environ.get("VECTOR_CACHE", Path(__file__).parent.parent / ".cache"))

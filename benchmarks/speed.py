@@ -10,8 +10,9 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 import published
 from bertchunker import Chunker
+from bertchunker.networks.sentence_encoder import MINILM
 from peers import PEERS
-from timing import MINILM, RETRIEVAL_SETS, megabytes, parser_for, retrieval_texts, seconds, show
+from timing import RETRIEVAL_SETS, megabytes, parser_for, retrieval_texts, seconds, show
 
 LIMIT = 256
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from bertchunker.cli.output import write_table
 from bertchunker.evaluation import read_questions
 
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 RETRIEVAL_SETS = "chroma", "covidqa", "qmsum"
 
 
