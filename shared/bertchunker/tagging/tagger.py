@@ -1,11 +1,11 @@
 """The tagger: candidates, then a method that scores them, then a ranker that picks."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import repeat
-from typing import Literal, Protocol, runtime_checkable
+from functools import cache, lru_cache, partial
+from itertools import chain, repeat
+from typing import Literal, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from bertchunker.records import Chunk, Keyword, Tags
 from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import check_count, check_text
 from bertchunker.support.extras import require
-from bertchunker.support.workers import batched
+from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Batch, Candidates
 from bertchunker.tagging.context import find_contexts
@@ -33,6 +33,9 @@ RANKERS = "score", "diversity"
 _POOL_PER_KEYWORD = 3
 _SPARE_CANDIDATES = 5  # for those that a better one covers
 _BATCH_LENGTH, _BATCH_DOCUMENTS = 1 << 18, 1024
+_MOST_THREADS = 2  # More would wait for the interpreter lock.
+
+_Result = TypeVar("_Result")
 
 _Titled = tuple[Sequence[Chunk | str], str | None]
 
@@ -133,8 +136,8 @@ class Tagger:
             raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
         count = self.top_n if top_n is None else top_n
         check_count("top_n", count, 1)
-        groups = _in_groups(([check_text(text)], None) for text in texts)
-        return (keywords for group in groups for keywords in self._extract(group, count))
+        titled = (([check_text(text)], None) for text in texts)
+        return self._on_threads(partial(self._extract, count=count), titled)
 
     def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
         """Tag the chunks of one document.
@@ -205,7 +208,13 @@ class Tagger:
             raise TypeError("titles must be a list with a title or None for each document")
         listed = (chunks if isinstance(chunks, str) else list(chunks) for chunks in documents)
         titled = zip(listed, repeat(None) if titles is None else titles, strict=titles is not None)
-        return (tags for group in _in_groups(titled) for tags in self._tag(group, count))
+        return self._on_threads(partial(self._tag, count=count), titled)
+
+    def _on_threads(
+        self, work: Callable[[list[_Titled]], list[_Result]], documents: Iterable[_Titled]
+    ) -> Iterator[_Result]:
+        threads = 1 if self.needs_torch else min(available_cores(), _MOST_THREADS)
+        return chain.from_iterable(stream(work, _in_groups(documents), threads))
 
     def _extract(self, group: list[_Titled], count: int) -> list[list[Keyword]]:
         chosen, _ = self._read(Documents([chunks for chunks, _ in group], self.language), count)
