@@ -27,6 +27,11 @@ def test_a_heading_starts_a_chunk(settings):
     assert split(SECTIONS, **settings) == SECTIONS
 
 
+def test_a_section_that_fits_needs_no_model():
+    chunks = Chunker().split("\n\n".join([*SECTIONS, section("## Long", BODY * 4)]))
+    assert [chunk.score == 1 for chunk in chunks[:6]] == [True] * 4 + [False] * 2
+
+
 def test_sections_can_be_packed():
     assert split(SECTIONS, sections=False) == ["\n\n".join(SECTIONS[n : n + 2]) for n in (0, 2)]
 

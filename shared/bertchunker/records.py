@@ -12,7 +12,8 @@ class Chunk:
         start: Its offset in the source, in characters.
         end: The offset after it.
         size: By the chunker's counter, special tokens included.
-        score: The probability that a new topic starts at the cut before it; 1.0 for the first.
+        score: The probability that a new topic starts at the cut before it. It is 1.0 for the
+            first, and at a heading whose section fits, which the model need not read.
         headings: The titles of the sections that it starts in, outermost first.
     """
 

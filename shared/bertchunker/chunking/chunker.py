@@ -26,7 +26,7 @@ from bertchunker.text.document import Document
 # Raise it when the same settings give other results, to refresh users' caches.
 ALGORITHM_VERSION = 2
 
-_BATCH_LENGTH = 1 << 17
+_BATCH_LENGTH = 1 << 18
 _BATCH_TEXTS = 512
 
 

@@ -21,7 +21,6 @@ from bertchunker.chunking.segments import (
 )
 from bertchunker.records import Chunk
 from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid, slices
-from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import heading_paths
 from bertchunker.text.kinds import Kind
@@ -33,7 +32,7 @@ _LONGEST_UNLIMITED_SENTENCE = 200  # words
 def cut(
     document: Document,
     logits: Floats,
-    counter: Counter,
+    ruler: Ruler,
     rules: Rules,
     gaps: Sequence[int] = (),
     with_headings: bool = True,
@@ -42,7 +41,6 @@ def cut(
 
     `logits` has one entry per word, NaN where there is none. No chunk holds an offset in `gaps`.
     """
-    ruler = Ruler(document, counter, rules.limit)
     firsts = np.union1d(document.first_words, locate(document.starts, np.array(gaps, np.int64)))
     firsts = firsts[firsts < len(document.starts)]
     walls = document.starts[firsts]
@@ -57,7 +55,7 @@ def cut(
     gains = segment_gains(document, segments, gains)
 
     at_heading, may_start = row.after_wall, np.ones(len(gains), bool)
-    if rules.sections and rules.selection != "greedy" and rules.limit < UNLIMITED:
+    if rules.cuts_at_sections:
         is_long = _in_large_part(row, row.after_wall, ruler)
         at_heading = starts = heading_starts(document, row, is_long, rules)
         is_large = _in_large_part(row, at_heading, ruler)
@@ -135,7 +133,9 @@ def _as_chunks(
 ) -> list[list[Chunk]]:
     """Make the records. `cuts` is where each chunk's new text starts."""
     words, at_word = words_at(document, cuts)
-    scores = np.nan_to_num(sigmoid(logits[words])) * at_word
+    scores = sigmoid(logits[words])
+    at_heading = document.kinds[words] >= Kind.PLAIN_HEADING  # The author's word, if no model's.
+    scores = np.where(np.isnan(scores), at_heading, scores) * at_word
     edges = np.concatenate((locate(cuts, document.text_starts), [len(cuts)]))
     scores[edges[:-1]] = 1.0
     bases = np.repeat(document.text_starts, np.diff(edges))

@@ -5,24 +5,27 @@ from typing import NamedTuple, TypeAlias
 
 from bertchunker.chunking.cutting import cut
 from bertchunker.chunking.payloads import blank_payloads
+from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
+from bertchunker.chunking.sections import whole_sections
 from bertchunker.records import Chunk
 from bertchunker.scoring.protocol import Scorer, checked_scores
 from bertchunker.scoring.sentence import SentenceScorer
+from bertchunker.support.arrays import Floats
 from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import opening_paths
 
 Job: TypeAlias = tuple[str, Rules]
 
-_MOST_CHARACTERS_PER_TOKEN = 6  # A longer text is unlikely to fit, and is not counted twice.
-
 
 class _Reading(NamedTuple):
     """Some jobs with equal rules, as one document."""
 
     jobs: list[int]
+    rules: Rules
     document: Document
+    ruler: Ruler
     gaps: list[int]  # the offsets of what was left out
 
 
@@ -37,18 +40,28 @@ def split_batch(
             # Only our own scorer knows a document of several texts.
             groups[rules if isinstance(scorer, SentenceScorer) else index].append(index)
     readings = [_read(jobs, group, counter) for group in groups.values()]
-    scores = checked_scores(scorer, [each.document for each in readings]) if readings else []
-    for (group, document, gaps), logits in zip(readings, scores, strict=True):
-        chunks = cut(document, logits, counter, jobs[group[0]][1], gaps, with_headings)
-        results.update(zip(group, chunks, strict=True))
+    for each, logits in zip(readings, _score(readings, scorer), strict=True):
+        chunks = cut(each.document, logits, each.ruler, each.rules, each.gaps, with_headings)
+        results.update(zip(each.jobs, chunks, strict=True))
     return [results[index] for index in range(len(jobs))]
 
 
 def _read(jobs: list[Job], group: list[int], counter: Counter) -> _Reading:
-    blanked = [blank_payloads(jobs[index][0], counter, jobs[index][1].limit) for index in group]
+    _, rules = jobs[group[0]]
+    blanked = [blank_payloads(jobs[index][0], counter, rules.limit) for index in group]
     document = Document.of_many([text for text, _ in blanked])
     bases = zip(document.text_starts.tolist(), blanked, strict=True)
-    return _Reading(group, document, [base + gap for base, (_, gaps) in bases for gap in gaps])
+    gaps = [base + gap for base, (_, own) in bases for gap in own]
+    return _Reading(group, rules, document, Ruler(document, counter, rules.limit), gaps)
+
+
+def _score(readings: list[_Reading], scorer: Scorer) -> list[Floats]:
+    if isinstance(scorer, SentenceScorer):
+        return [
+            scorer.score_outside(document, whole_sections(document, ruler, rules))
+            for _, rules, document, ruler, _ in readings
+        ]
+    return checked_scores(scorer, [each.document for each in readings]) if readings else []
 
 
 def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[int, list[Chunk]]:
@@ -58,7 +71,7 @@ def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[
     for index, (text, rules) in enumerate(jobs):
         if not text or text.isspace():
             results[index] = []
-        elif rules.threshold is None and len(text) <= _MOST_CHARACTERS_PER_TOKEN * rules.limit:
+        elif rules.threshold is None and len(text) <= rules.likely_length:
             short[index] = text.strip()
     counted = zip(short, counter.count(list(short.values())).tolist(), strict=True)
     sizes = {index: size for index, size in counted if size <= jobs[index][1].limit}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 UNLIMITED = 1 << 40
+_MOST_CHARACTERS_PER_TOKEN = 6
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,16 @@ class Rules:
     threshold: float | None
     selection: Literal["optimal", "greedy"]
     sections: bool
+
+    @property
+    def cuts_at_sections(self) -> bool:
+        """Whether headings start chunks. Without a limit every text fits, and so stays whole."""
+        return self.sections and self.selection != "greedy" and self.limit < UNLIMITED
+
+    @property
+    def likely_length(self) -> int:
+        """The most characters of a text that is worth counting to see whether it fits."""
+        return _MOST_CHARACTERS_PER_TOKEN * self.limit
 
     @property
     def room(self) -> int:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import Row, words_at
 from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_total, sigmoid
@@ -12,6 +13,21 @@ from bertchunker.text.kinds import Kind
 CONFIDENCE = 0.3  # About one sentence in eleven starts a section.
 STUB_LENGTH = 28  # tokens, whatever the counter; a shorter section joins a neighbour
 _MOST_TOKENS_PER_WORD = 2.5  # WordPiece spells some scripts letter by letter.
+
+
+def whole_sections(document: Document, ruler: Ruler, rules: Rules) -> Ints | None:
+    """Return the spans of the sections that will be one chunk each, and so need no model."""
+    if not rules.cuts_at_sections or rules.threshold is not None or rules.least:
+        return None
+    offsets = np.array([h.start for h in document.headings if h.level < NESTED_LEVEL], np.int64)
+    words = np.union1d(document.first_words, locate(document.starts, offsets))
+    starts = document.starts[words]
+    ends = document.words.ends[np.concatenate((words[1:], [len(document.starts)])) - 1]
+    _, tokens = _lengths_before(document, starts)
+    may_fit = (np.diff(tokens) >= STUB_LENGTH) & (ends - starts <= rules.likely_length)
+    spans = np.column_stack((starts, ends))[may_fit]
+    whole: Ints = spans[ruler.sizes(*spans.T) <= rules.room]
+    return whole
 
 
 def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules) -> Bools:

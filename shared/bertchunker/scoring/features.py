@@ -49,24 +49,43 @@ def find_units(document: Document) -> Ints:
 
 
 class FeatureReader:
-    """Gives the features of any stretch of one document's units."""
+    """Gives the features of any stretch of one document's units.
 
-    def __init__(self, document: Document) -> None:
-        self.units = find_units(document)
+    The units that start within the spans `skipped` are left out, as if they were not there.
+    """
+
+    def __init__(self, document: Document, skipped: Ints | None = None) -> None:
+        units, pieces = find_units(document), document.pieces
+        word_edges = np.concatenate((units, [len(document.starts)]))
+        piece_edges = locate(pieces.ends, document.starts[units] + 1)
+        piece_edges = np.concatenate((piece_edges, [len(pieces.ends)]))
+        token_edges = running_total(pieces.token_counts, np.int32)[piece_edges]
+        is_kept = np.ones(len(units), bool)
+        if skipped is not None:
+            is_kept = locate(skipped.ravel(), document.starts[units] + 1) % 2 == 0
+
+        def kept(edges: Ints, *columns: Ints) -> list[Ints]:
+            if is_kept.all():
+                return [edges, *columns]
+            lengths = np.diff(edges)
+            mask = np.repeat(is_kept, lengths)
+            return [running_total(lengths[is_kept]), *(each[edges[0] :][mask] for each in columns)]
+
+        self.units = units[is_kept]
         self.first_units = locate(self.units, document.first_words)  # of each text
-        self._document = document
-        self._pieces = pieces = document.pieces
-        self._word_edges = np.concatenate((self.units, [len(document.starts)]))
-        self._piece_edges = np.concatenate(
-            (locate(pieces.ends, document.starts[self.units] + 1), [len(pieces.ends)])
+        self._kinds = document.kinds[self.units]
+        self._word_edges, self._traits = kept(word_edges, document.words.first)
+        self._piece_edges, self._stems, self._counts = kept(
+            piece_edges, pieces.stems, pieces.token_counts
         )
-        self._token_edges = running_total(pieces.token_counts, np.int32)[self._piece_edges]
+        self._token_edges, self._ids = kept(token_edges, pieces.ids)
 
     def ranks(self) -> Ints:
         """Return a number for each unit from its own words alone. Headings are highest."""
-        stems = np.concatenate((self._pieces.stems, [np.uint32(0)]))
+        stems = np.concatenate((self._stems, [np.uint32(0)]))
         hashes = np.add.reduceat(stems, self._piece_edges, dtype=np.uint32)[:-1].astype(np.int64)
-        ranks: Ints = hashes + (1 << 32) * (self._document.kinds[self.units] >= Kind.PLAIN_HEADING)
+        hashes *= np.diff(self._piece_edges) > 0  # An empty unit got the next one's first stem.
+        ranks: Ints = hashes + (1 << 32) * (self._kinds >= Kind.PLAIN_HEADING)
         return ranks
 
     def read(self, start: int, stop: int, rarities: Ints) -> UnitFeatures:
@@ -75,8 +94,8 @@ class FeatureReader:
         piece_edges = self._piece_edges[start : stop + 1]
         pieces = slice(piece_edges[0], piece_edges[-1])
         piece_edges = piece_edges - piece_edges[0]
-        stems, counts = self._pieces.stems[pieces], self._pieces.token_counts[pieces]
-        ids = self._pieces.ids[self._token_edges[start] : self._token_edges[stop]]
+        stems, counts = self._stems[pieces], self._counts[pieces]
+        ids = self._ids[self._token_edges[start] : self._token_edges[stop]]
 
         # A piece that is no vocabulary entry also gets a row for its stem. In Russian, say, its
         # tokens are mere letters.
@@ -100,14 +119,14 @@ class FeatureReader:
         measures[:, 0] = np.log1p(lengths) - 3
         measures[:, 1:5] = self._shapes(start, stop)
         measures[:, 5:] = _repetition(stems, rarities[heads], lengths, texts)
-        kinds = self._document.kinds[self.units[start:stop]].astype(np.int64)
+        kinds = self._kinds[start:stop].astype(np.int64)
         kinds[DEPTHS[kinds] > 0] = Kind.WORD
         return UnitFeatures(rows, row_offsets, cues, kinds, measures)
 
     def _shapes(self, start: int, stop: int) -> Floats:
         """Tell what the uncased tokens hide: capitals, and also numbers."""
         edges = self._word_edges[start : stop + 1]
-        traits = self._document.words.first[edges[0] : edges[-1]]
+        traits = self._traits[edges[0] : edges[-1]]
         firsts, lengths = edges[:-1] - edges[0], np.diff(edges)
         is_upper, is_digit = traits & UPPER != 0, traits & DIGIT != 0
         return np.column_stack(

@@ -14,10 +14,10 @@ from bertchunker.text.document import Document
 
 INPUT_NAMES = "vectors", "measures", "kinds"
 
-_WINDOWS_PER_TASK = 16
+_WINDOWS_PER_TASK = 48
 _WIDTH_STEP = 8
 _MOST_ROWS = 4096  # at once, which fit the processor's cache; only a shapeless unit has more
-_WINDOWS_PER_RUN = 4  # More would not fit the processor's cache.
+_WINDOWS_PER_RUN = 6  # More would not fit the processor's cache.
 
 
 class SentenceScorer:
@@ -39,12 +39,12 @@ class SentenceScorer:
 
     def score(self, documents: Sequence[Document]) -> list[Floats]:
         """Return a logit for each word that starts a unit, and NaN for the others."""
-        return spread(self._score, documents)
+        return spread(self.score_outside, documents)
 
-    def _score(self, document: Document) -> Floats:
+    def score_outside(self, document: Document, skipped: Ints | None = None) -> Floats:
+        """Score one document without reading the spans `skipped`, which are in order."""
         scores = np.full(len(document.starts), np.nan, np.float32)
-        if len(scores):
-            reader = FeatureReader(document)
+        if len(scores) and len((reader := FeatureReader(document, skipped)).units):
             ranks = np.split(reader.ranks(), reader.first_units[1:])
             shape = list(map(len, ranks)), self._width, self._context, _WINDOWS_PER_TASK
             logits = score_in_windows(*shape, partial(self._run, reader), ranks)
