@@ -36,12 +36,13 @@ _RUSSIAN_ENDINGS = "[аяыи]ми?|[ое]го|[ое]му|[аяыи]х|[ое][в
 # Patterns for the end of a word, with what replaces them. They apply in turn, before lower-casing,
 # so that "AWS" keeps its S.
 _RULES = {
+    # A rule that starts with its letter, and looks behind from there, is several times faster.
     "en": [
-        (r"(?<=\w\w)ies?$", "y"),
-        (r"(?<=[\w-][\w-])men$", "man"),
-        (r"(?:(?<=ys)|(?<=\wthes)|(?<=\wos))(?:is|es?)$", ""),
-        (r"(?:(?<=ss|ch|sh)|(?<=\w[xzo])|(?<=\w[aiu]s))es?$", ""),
-        (r"(?<=\w[^s\n])s$", ""),
+        (r"ie(?<=\w\wie)s?$", "y"),
+        (r"men$(?<=[\w-][\w-]men)", "man"),
+        (r"s(?:(?<=ys)|(?<=\wthes)|(?<=\wos))(?:is|es?)$", "s"),
+        (r"e(?=s?$)(?:(?<=sse|che|she)|(?<=\w[xzo]e)|(?<=\w[aiu]se))s?", ""),
+        (r"s$(?<=\w[^s\n]s)", ""),
     ],
     "fr": [(r"(?<=\w[^e\n])aux$", "al"), (r"(?<=\w\w)[sx]$", "")],
     "es": [(r"(?<=\w\w\w)s$", ""), (r"ce$", "z"), (r"(?<=\w\w[^s\n])e$|(?<=\w\w)se?$", "")],

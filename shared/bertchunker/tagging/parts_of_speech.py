@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bertchunker.support.arrays import Bools, Floats, Ints
+from bertchunker.support.workers import in_slices
 from bertchunker.tagging.hashing import DATA_FOLDER, MIXER, KeyIndex, hash_rows, letters_of
 from bertchunker.tagging.tokens import CODE, INLINE_CODE, MARKS, Tokens
 from bertchunker.text.characters import CharacterTable
@@ -20,7 +21,8 @@ REACH: Final = 2
 SYMBOLS: Final = len(MARKS) + 2  # a line break, the marks, and a piece of code
 
 _SUFFIXES = 5
-_WORDS_AT_ONCE = 4096  # Their windows then stay in the processor's cache.
+_WORDS_PER_PRODUCT = 48  # For a larger one, BLAS starts threads that spin and take our cores.
+_PRODUCTS_AT_ONCE = 64  # Their windows then stay in the processor's cache.
 SMALL, CAPITAL, DIGIT, HYPHEN, SIGN, CASELESS = (1 << bit for bit in range(6))
 
 
@@ -122,13 +124,14 @@ class _Network:
         vectors = np.concatenate((self.symbols, vectors))
         sequence, places = sequence_of(tokens)
         windows = sliding_window_view(sequence, 2 * REACH + 1)[places - REACH]
-        logits = np.empty((len(self.output), len(places)), np.float32)
-        for start in range(0, len(places), _WORDS_AT_ONCE):
-            some = windows[start : start + _WORDS_AT_ONCE]
-            hidden = vectors.take(some, axis=0).reshape(len(some), -1) @ self.hidden
+        padded = np.pad(windows, ((0, -len(windows) % _WORDS_PER_PRODUCT), (0, 0)))
+        products = padded.reshape(-1, _WORDS_PER_PRODUCT, windows.shape[1])
+        parts = [np.empty((0, len(self.output)), np.float32)]
+        for some in in_slices(products, _PRODUCTS_AT_ONCE):
+            hidden = vectors.take(some, axis=0).reshape(*some.shape[:2], -1) @ self.hidden
             np.maximum(hidden, -self.hidden_bias, out=hidden)  # `output_bias` makes up for this.
-            logits[:, start : start + _WORDS_AT_ONCE] = self.output @ hidden.T
-        logits += self.output_bias[:, None]
+            parts.append((hidden @ self.output.T).reshape(-1, len(self.output)))
+        logits: Floats = (np.concatenate(parts)[: len(places)] + self.output_bias).T.copy()
         return logits
 
 
