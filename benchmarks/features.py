@@ -1,15 +1,21 @@
-"""The CPU time of each adapter feature, beside that of the core alone, on long and short texts."""
+"""Each feature through each interface, on short and long texts and at ten times the size."""
 
-import gc
-import time
+import json
+import subprocess
+import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import llama_index.core
+import pypdfium2
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 
-from bertchunker import Chunker, Tagger
+from bertchunker import Chunker, Tagger, read
+from bertchunker.contextual import split_with_context
+from bertchunker.retrieval import embed_chunks_many
 from langchain_bertchunker import (
     BertKeywordTransformer,
     BertTextSplitter,
@@ -17,10 +23,12 @@ from langchain_bertchunker import (
     BlendedRetriever,
 )
 from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser, BlendedEmbedder
-from timing import parser_for, retrieval_texts, short_texts, show
+from timing import megabytes, parser_for, retrieval_texts, seconds, short_texts, show
 
 DIMENSIONS = 384
-FIELDS = ["end", "size", "headings", "space_before"]
+VOCABULARY = ["virus", "net revenue", "United States", "cell line", "interest rate"]
+OWN_TERMS = Tagger(vocabulary=VOCABULARY)
+FOLDER = tempfile.TemporaryDirectory()
 
 
 class Free(Embeddings):
@@ -35,7 +43,6 @@ class Free(Embeddings):
 
 def langchain_paths(texts, metadatas):
     documents = [Document(t, metadata=m) for t, m in zip(texts, metadatas, strict=True)]
-    chunks = BertTextSplitter().split_documents(documents)
 
     def split(**settings):
         return partial(BertTextSplitter(**settings).split_documents, documents)
@@ -48,11 +55,11 @@ def langchain_paths(texts, metadatas):
 
     return {
         "split": split(),
-        "split, with fields": split(metadata_fields=FIELDS, add_start_index=True),
-        "split, pages joined": split(join_pages=True),
-        "split, with context": split(context=True),
-        "tag": partial(BertKeywordTransformer().transform_documents, chunks),
-        "split, blend and store": blend,
+        "context": split(context=True),
+        "joined pages": split(join_pages=True),
+        "tags": lambda: BertKeywordTransformer().transform_documents(split()()),
+        "vocabulary": lambda: BertKeywordTransformer(OWN_TERMS).transform_documents(split()()),
+        "blending": blend,
     }
 
 
@@ -61,52 +68,93 @@ def llama_index_paths(texts, metadatas):
         llama_index.core.Document(text=text, metadata=metadata)
         for text, metadata in zip(texts, metadatas, strict=True)
     ]
-    nodes = BertNodeParser()(documents)
+    split = partial(BertNodeParser(), documents)
     return {
-        "split": partial(BertNodeParser(), documents),
-        "split, with fields": partial(BertNodeParser(metadata_fields=FIELDS), documents),
-        "split, pages joined": partial(BertNodeParser(join_pages=True), documents),
-        "split, with context": partial(BertNodeParser(context=True), documents),
-        "tag": partial(BertKeywordExtractor(), nodes),
-        "blend": partial(BlendedEmbedder(llama_index.core.MockEmbedding(DIMENSIONS)), nodes),
+        "split": split,
+        "context": partial(BertNodeParser(context=True), documents),
+        "joined pages": partial(BertNodeParser(join_pages=True), documents),
+        "tags": lambda: BertKeywordExtractor()(split()),
+        "vocabulary": lambda: BertKeywordExtractor(tagger=OWN_TERMS)(split()),
+        "blending": lambda: BlendedEmbedder(llama_index.core.MockEmbedding(DIMENSIONS))(split()),
     }
 
 
 def core_paths(texts, metadatas):
-    chunks = list(Chunker().split_many(texts))
+    split = partial(Chunker().split_many, texts)
     return {
-        "split": lambda: list(Chunker().split_many(texts, headings=False)),
-        "tag": lambda: list(Tagger().tag_many(chunks)),
+        "split": lambda: list(split()),
+        "context": lambda: list(split_with_context(Chunker(), texts)),
+        "tags": lambda: list(Tagger().tag_many(split())),
+        "vocabulary": lambda: list(OWN_TERMS.tag_many(split())),
+        "blending": lambda: list(embed_chunks_many(split(), Free().embed_documents)),
     }
 
 
-PATHS = {"core": core_paths, "LangChain": langchain_paths, "LlamaIndex": llama_index_paths}
+def command_paths(texts, metadatas):
+    corpus, terms = Path(FOLDER.name, "texts.jsonl"), Path(FOLDER.name, "terms.txt")
+    corpus.write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    terms.write_text("\n".join(VOCABULARY))
+    return {
+        "split": command(corpus),
+        "tags": command(corpus, "--tags"),
+        "vocabulary": command(corpus, "--tags", "--vocabulary", terms),
+    }
 
 
-def inputs(data, count):
+def command(*arguments):
+    split = [sys.executable, "-m", "bertchunker", "split", *arguments]
+    return partial(subprocess.run, split, capture_output=True, check=True)
+
+
+PATHS = {
+    "core": core_paths,
+    "LangChain": langchain_paths,
+    "LlamaIndex": llama_index_paths,
+    "command": command_paths,
+}
+
+
+def inputs(data):
     """Yield long documents, and short ones that are the pages of files of 20."""
-    long = retrieval_texts(data, ["chroma"])
-    yield f"{len(long)} long", long, [{"source": f"{n}.md"} for n in range(len(long))]
-    pages = [{"source": f"{n // 20}.pdf", "page": n % 20} for n in range(count)]
-    yield f"{count:,} short", short_texts(retrieval_texts(data))[:count], pages
+    long = retrieval_texts(data, ["covidqa"])
+    short = short_texts(long, 3000)
+    for times in 1, 10:
+        yield (
+            f"{times * len(long)} long",
+            times * long,
+            [{"source": n} for n in range(times * len(long))],
+        )
+    pages = [{"source": f"{n // 20}.pdf", "page": n % 20} for n in range(len(short))]
+    yield f"{len(short):,} short", short, pages
 
 
-def cpu_seconds(work):
-    gc.collect()
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+def reading(pdf):
+    rows = []
+    for times in 1, 10:
+        file = Path(FOLDER.name, f"{times}.pdf")
+        copies = pypdfium2.PdfDocument.new()
+        for _ in range(times):
+            copies.import_pages(pypdfium2.PdfDocument(pdf))
+        copies.save(file)
+        runs = {"core": lambda f=file: Chunker().split(read(f).text), "command": command(file)}
+        rows.append({"pages": len(copies)} | {n: f"{seconds(r, 1):.2f}" for n, r in runs.items()})
+    show("Seconds from a PDF to its chunks", rows)
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("--short", type=int, default=10_000, help="how many short documents")
+    parser.add_argument("pdf", type=Path)
     options = parser.parse_args()
+    OWN_TERMS.tag(["Load the word lists of the virus."])
     rows = {}
-    Tagger().tag(["Load the word lists."])
-    for name, *documents in inputs(options.data, options.short):
-        for interface, paths in PATHS.items():
-            for path, work in paths(*documents).items():
-                row = rows.setdefault((interface, path), {"through": interface, "path": path})
-                row[name] = f"{cpu_seconds(work):.2f}"
-    show("CPU seconds", list(rows.values()))
+    for name, texts, metadatas in inputs(options.data):
+        interfaces = [paths(texts, metadatas) for paths in PATHS.values()]
+        for feature in interfaces[1]:
+            speeds = (
+                f"{megabytes(texts) / seconds(each[feature], 1):.1f}" if feature in each else "-"
+                for each in interfaces
+            )
+            row = rows.setdefault(feature, {"feature": feature})
+            row[f"{name}, {megabytes(texts):.1f} MB"] = " / ".join(speeds)
+    show(f"MB/s with the cuts included: {' / '.join(PATHS)}", list(rows.values()))
+    reading(options.pdf)

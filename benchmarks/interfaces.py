@@ -38,9 +38,8 @@ def shapes(articles, language):
 
 def core(texts, size, tokenizer, tags, folder):
     def run():
-        for chunks in Chunker(size, tokenizer=tokenizer).split_many(texts):
-            if tags:
-                Tagger().tag(chunks)
+        results = Chunker(size, tokenizer=tokenizer).split_many(texts)
+        return list(Tagger().tag_many(results) if tags else results)
 
     return run
 
