@@ -30,12 +30,6 @@ def locate(ordered: Ints, values: Ints) -> Ints:
     return ordered.searchsorted(values.astype(ordered.dtype, copy=False))
 
 
-def any_nearby(flags: Bools, indices: Ints, radius: int) -> Bools:
-    """Tell for each index whether a flag is set within `radius` entries of it."""
-    flagged = np.flatnonzero(flags)
-    return locate(flagged, indices - radius) < locate(flagged, indices + radius + 1)
-
-
 def slices(text: str, starts: Ints, ends: Ints) -> list[str]:
     """Return the text of each span."""
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]

@@ -13,7 +13,7 @@ from bertchunker.support.checks import check_text
 from bertchunker.tagging.salience import SalientWords
 from bertchunker.text.characters import encodable
 from bertchunker.text.headings import heading_paths, opening_paths
-from bertchunker.text.joining import Joined, join_chunks, join_many, may_start_with_row
+from bertchunker.text.joining import Joined, join_chunks
 from bertchunker.text.tables import table_header
 from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
@@ -28,34 +28,25 @@ def find_contexts(
     documents: Sequence[Sequence[Chunk | str]],
     titles: Sequence[str | None],
     words: Sequence[SalientWords],
-    joined: Joined | None = None,
+    joined: Joined,
 ) -> list[list[list[str]]]:
     """Give each chunk of each document its title, heading path and table header.
 
     In a document with neither a title nor headings, the words of a chunk's neighbours stand in.
-    `joined` is `join_many(documents)`, if the caller has that already.
+    `joined` is `join_many(documents)`.
     """
     chunks = [chunk for document in documents for chunk in document]
-    texts = [chunk.text if isinstance(chunk, Chunk) else chunk for chunk in chunks]
-    edges = list(accumulate(map(len, documents), initial=0))
-    paths = [chunk.headings if isinstance(chunk, Chunk) else None for chunk in chunks]
-    headers: list[list[str]] = [[]] * len(chunks)
-    may_split_table = any(
-        may_start_with_row(t) for a, b in pairwise(edges) for t in texts[a + 1 : b]
-    )
-    if None in paths or may_split_table:
-        joined = joined or join_many(documents)
-        if None in paths:
-            found = heading_paths(*joined)
-            paths = [found[n] if path is None else path for n, path in enumerate(paths)]
-        headers = _table_headers(joined) if may_split_table else headers
-    known = [path or () for path in paths]
-    return [
-        _contexts(_choose_title(title, texts[a], known[a]), known[a:b], headers[a:b], own)
-        if a < b
-        else []
-        for (a, b), title, own in zip(pairwise(edges), titles, words, strict=True)
+    paths = [
+        chunk.headings if isinstance(chunk, Chunk) else found
+        for chunk, found in zip(chunks, heading_paths(*joined), strict=True)
     ]
+    headers = _table_headers(joined)
+    contexts = []
+    edges = pairwise(accumulate(map(len, documents), initial=0))
+    for (first, stop), given, own in zip(edges, titles, words, strict=True):
+        title = _choose_title(given, chunks[first], paths[first]) if first < stop else ""
+        contexts.append(_contexts(title, paths[first:stop], headers[first:stop], own))
+    return contexts
 
 
 def _contexts(
@@ -81,11 +72,11 @@ def find_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
     return heading_paths(*join_chunks(texts)) if len(texts) > 1 else opening_paths(texts)
 
 
-def _choose_title(given: str | None, first_text: str, first_path: tuple[str, ...]) -> str:
+def _choose_title(given: str | None, first: Chunk | str, first_path: tuple[str, ...]) -> str:
     if given is not None and (not check_text(given) or is_real_title(given)):
         return plain_title(given)
     # The first heading of a page leads its paths already, unless it is only a plain line.
-    line = _TITLE_LINE.match(first_text)
+    line = _TITLE_LINE.match(first.text if isinstance(first, Chunk) else first)
     title = markdown_title(line[1]) if line else ""
     return title if is_real_title(title) and first_path[:1] in ((), (title,)) else ""
 

@@ -42,7 +42,7 @@ def join_many(documents: Sequence[Sequence[Chunk | str]]) -> Joined:
     return Joined(document, *np.array(spans, np.int64).reshape(-1, 2).T)
 
 
-def may_start_with_row(text: str) -> bool:
+def _may_start_with_row(text: str) -> bool:
     """Tell at a glance whether a chunk could start inside a table."""
     first = text[:_LINE_REACH].lstrip().partition("\n")[0]
     return first[:3].lower() in ("<tr", "<td", "<th") or bool(_ROW.search(first))
@@ -83,7 +83,7 @@ def _joint(earlier: str, text: str, gap: int | None) -> str:
     """Guess the white space that trimming took."""
     second = [*text[:_LINE_REACH].splitlines(), "", ""][1].strip()
     last = earlier[-_LINE_REACH:].rstrip().rpartition("\n")[2]
-    if _ROW.search(last) and may_start_with_row(text) and not is_delimiter_row(second):
+    if _ROW.search(last) and _may_start_with_row(text) and not is_delimiter_row(second):
         return "\n"
     if gap == 1 and earlier[-1:].isalnum() and text[:1].isalnum():
         return " "
