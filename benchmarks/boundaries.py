@@ -20,7 +20,7 @@ def hits(rendering, cuts):
 def evenly(text, count):
     """Cut a text into `count` chunks of equally many tokens."""
     pieces = Document(text).pieces
-    totals = pieces.costs.cumsum()
+    totals = pieces.totals
     return pieces.starts[totals.searchsorted(np.arange(1, count) * totals[-1] / count)]
 
 

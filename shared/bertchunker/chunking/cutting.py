@@ -1,6 +1,7 @@
 """From a document and its scores to its chunks."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -44,15 +45,15 @@ def cut(
     firsts = np.union1d(document.first_words, locate(document.starts, np.array(gaps, np.int64)))
     firsts = firsts[firsts < len(document.starts)]
     walls = document.starts[firsts]
-    gains = word_gains(document, logits, rules)
+    gains_at = partial(word_gains, document, logits, rules)
     is_open = _open_places(document, logits, rules)
     is_open[firsts] = True
     spacing = min(rules.room / _PLACES_PER_CHUNK, (rules.room - rules.least) / 2)
-    segments = find_segments(document, is_open, gains, ruler, spacing)
+    segments = find_segments(document, is_open, gains_at, ruler, spacing)
     if rules.selection != "greedy":
         segments = attach_headings(document, segments, ruler, walls)
     row = line_up(segments, ruler, walls)
-    gains = segment_gains(document, segments, gains)
+    gains = segment_gains(document, segments, gains_at)
 
     at_heading, may_start = row.after_wall, np.ones(len(gains), bool)
     if rules.cuts_at_sections:
@@ -91,7 +92,7 @@ def _in_large_part(row: Row, starts: Bools, ruler: Ruler) -> Bools:
     firsts = np.flatnonzero(starts)
     sizes = row.sizes_between(firsts)
     is_near = np.abs(sizes - ruler.limit) <= ruler.limit // 8
-    ends = row.ends[np.concatenate((firsts[1:], [len(starts)])) - 1]
+    ends = row.ends_of(firsts)
     sizes[is_near] = ruler.sizes(row.starts[firsts[is_near]], ends[is_near])
     return row.spread(starts, sizes > ruler.limit)
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from bertchunker.chunking import selection
 from bertchunker.chunking.rules import Rules
-from bertchunker.chunking.segments import Segments, words_at
-from bertchunker.support.arrays import Floats, sigmoid
+from bertchunker.chunking.segments import GainsAt, Segments, words_at
+from bertchunker.support.arrays import Floats, Ints, sigmoid
 from bertchunker.text.document import Document
 from bertchunker.text.graphemes import DELIMITERS
 from bertchunker.text.kinds import Kind
@@ -38,23 +38,22 @@ _AFTER_A_LEAD_IN = -2.0  # A line that ends in a colon belongs with the list or 
 _INSIDE_A_WORD = -50.0
 
 
-def word_gains(document: Document, logits: Floats, rules: Rules) -> Floats:
-    """Return the worth of a cut before each word. `logits` is NaN where the model has no score."""
-    scored = np.flatnonzero(~np.isnan(logits))
+def word_gains(document: Document, logits: Floats, rules: Rules, words: Ints) -> Floats:
+    """Return the worth of a cut before some words. `logits` is NaN where the model has no score."""
+    own, kinds = logits[words], document.kinds[words]
     gains: Floats
     if rules.selection == "greedy":
-        gains = np.full(len(logits), -_LOGIT_RANGE)
-        gains[scored] = logits[scored].clip(-selection.FORCED / 4, selection.FORCED / 4)
+        gains = np.where(np.isnan(own), -_LOGIT_RANGE, own).astype(np.float64)
+        gains = gains.clip(-selection.FORCED / 4, selection.FORCED / 4)
     else:
         priors = np.array([PRIORS[kind] for kind in range(len(PRIORS))], np.float32)
-        # Few words have a score, and the others' gains depend on their kind alone.
-        gains = _gain(priors + _UNSCORED_LOGIT).take(document.kinds)
-        gains[scored] = _gain(logits[scored] + priors[document.kinds[scored]])
-        blocks = np.flatnonzero(document.kinds >= Kind.LINE)[1:]
-        gains[blocks[document.words.last[blocks - 1] & PAUSE != 0]] += _AFTER_A_LEAD_IN
-        gains[document.kinds == Kind.UNDER_HEADING] = _STRANDED_HEADING
+        gains = _gain(np.where(np.isnan(own), np.float32(_UNSCORED_LOGIT), own) + priors[kinds])
+        gains[(kinds >= Kind.LINE) & (document.words.last[words - 1] & PAUSE != 0)] += (
+            _AFTER_A_LEAD_IN
+        )
+        gains[kinds == Kind.UNDER_HEADING] = _STRANDED_HEADING
     if rules.threshold is not None:
-        gains[scored[sigmoid(logits[scored]) >= rules.threshold]] += selection.FORCED
+        gains[sigmoid(own) >= rules.threshold] += selection.FORCED
     return gains
 
 
@@ -63,10 +62,10 @@ def _gain(logits: Floats) -> Floats:
     return gains
 
 
-def segment_gains(document: Document, segments: Segments, gains: Floats) -> Floats:
+def segment_gains(document: Document, segments: Segments, gains_at: GainsAt) -> Floats:
     """Return the worth of a cut before each segment, from that before each word."""
     words, at_word = words_at(document, segments.starts)
-    own = gains[words].astype(np.float64)
+    own = gains_at(words).astype(np.float64)
     before = [document.text[start - 1] for start in segments.starts[~at_word].tolist()]
     own[~at_word] = [_INSIDE_A_WORD / (1 + (mark in DELIMITERS)) for mark in before]
     return own

@@ -7,7 +7,7 @@ from bertchunker.chunking.cutting import cut
 from bertchunker.chunking.payloads import blank_payloads
 from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
-from bertchunker.chunking.sections import whole_sections
+from bertchunker.chunking.sections import HUGE_LENGTH, whole_sections
 from bertchunker.records import Chunk
 from bertchunker.scoring.protocol import Scorer, checked_scores
 from bertchunker.scoring.sentence import SentenceScorer
@@ -35,10 +35,11 @@ def split_batch(
     """Return the chunks of each text."""
     results = _keep_whole(jobs, counter, with_headings)
     groups = defaultdict(list)
-    for index, (_, rules) in enumerate(jobs):
+    for index, (text, rules) in enumerate(jobs):
         if index not in results:
             # Only our own scorer knows a document of several texts.
-            groups[rules if isinstance(scorer, SentenceScorer) else index].append(index)
+            is_shared = isinstance(scorer, SentenceScorer) and len(text) <= HUGE_LENGTH // 2
+            groups[rules if is_shared else index].append(index)
     readings = [_read(jobs, group, counter) for group in groups.values()]
     for each, logits in zip(readings, _score(readings, scorer), strict=True):
         chunks = cut(each.document, logits, each.ruler, each.rules, each.gaps, with_headings)

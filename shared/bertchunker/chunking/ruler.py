@@ -4,8 +4,9 @@ import numpy as np
 
 from bertchunker.chunking.word_totals import WordTotals
 from bertchunker.support.arrays import Ints, slices
-from bertchunker.text.counting import BuiltInCounter, Counter, PieceTotals, WordCounter
+from bertchunker.text.counting import BuiltInCounter, Counter, WordCounter
 from bertchunker.text.document import Document
+from bertchunker.text.wordpiece import Pieces
 
 _ALWAYS_COUNTED = 4096
 _CHARACTERS_PER_TOKEN = 16
@@ -18,9 +19,9 @@ class Ruler:
         self.limit = limit
         self.counter = counter
         self._text = source if isinstance(source, str) else source.text
-        self._totals: PieceTotals | WordTotals | None = None
+        self._totals: Pieces | WordTotals | None = None
         if isinstance(source, Document) and isinstance(counter, BuiltInCounter):
-            self._totals = PieceTotals(source.pieces)
+            self._totals = source.pieces
         elif isinstance(source, Document) and isinstance(counter, WordCounter):
             self._totals = WordTotals(source.text, counter) if counter.splits_at_spaces else None
 

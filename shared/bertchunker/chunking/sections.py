@@ -5,13 +5,14 @@ import numpy as np
 from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import Row, words_at
-from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_total, sigmoid
+from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid
 from bertchunker.text.blocks import NESTED_LEVEL
 from bertchunker.text.document import Document
 from bertchunker.text.kinds import Kind
 
 CONFIDENCE = 0.3  # About one sentence in eleven starts a section.
 STUB_LENGTH = 28  # tokens, whatever the counter; a shorter section joins a neighbour
+HUGE_LENGTH = 1 << 23  # characters; to skip parts of a longer text would take too much memory
 _MOST_TOKENS_PER_WORD = 2.5  # WordPiece spells some scripts letter by letter.
 
 
@@ -19,12 +20,14 @@ def whole_sections(document: Document, ruler: Ruler, rules: Rules) -> Ints | Non
     """Return the spans of the sections that will be one chunk each, and so need no model."""
     if not rules.cuts_at_sections or rules.threshold is not None or rules.least:
         return None
+    if len(document.text) > HUGE_LENGTH:
+        return None
     offsets = np.array([h.start for h in document.headings if h.level < NESTED_LEVEL], np.int64)
     words = np.union1d(document.first_words, locate(document.starts, offsets))
     starts = document.starts[words]
     ends = document.words.ends[np.concatenate((words[1:], [len(document.starts)])) - 1]
-    _, tokens = _lengths_before(document, starts)
-    may_fit = (np.diff(tokens) >= STUB_LENGTH) & (ends - starts <= rules.likely_length)
+    _, tokens = _lengths_between(document, starts, ends)
+    may_fit = (tokens >= STUB_LENGTH) & (ends - starts <= rules.likely_length)
     spans = np.column_stack((starts, ends))[may_fit]
     whole: Ints = spans[ruler.sizes(*spans.T) <= rules.room]
     return whole
@@ -41,7 +44,7 @@ def heading_starts(document: Document, row: Row, may_be_cut: Bools, rules: Rules
     levels[places[is_free]] = own_levels[is_free]
 
     edges = np.flatnonzero((levels > 0) | row.after_wall)
-    words, tokens = map(np.diff, _lengths_before(document, row.starts[edges]))
+    words, tokens = _lengths_between(document, row.starts[edges], row.ends_of(edges))
     lengths = np.minimum(tokens, _MOST_TOKENS_PER_WORD * words).astype(np.int64)
     sizes = row.sizes_between(edges)
     columns = [each.tolist() for each in (row.after_wall[edges], levels[edges], lengths, sizes)]
@@ -92,10 +95,12 @@ def topic_starts(
     is_likely = is_large & ~starts & (chances > CONFIDENCE) & (chances > np.roll(chances, 1))
     is_likely &= (document.depths[words] == 0) & (document.kinds[words] != Kind.UNDER_HEADING)
     likely = np.flatnonzero(is_likely)
-    _, tokens = _lengths_before(document, np.concatenate((row.starts[likely], row.starts[starts])))
-    places, edges = np.split(tokens, [len(likely)])
-    after = locate(edges, places).clip(1, len(edges) - 1)
-    is_apart = np.minimum(places - edges[after - 1], edges[after] - places) >= STUB_LENGTH
+    edges = np.flatnonzero(starts)
+    owners = locate(edges, likely) - 1
+    _, before = _lengths_between(document, row.starts[edges][owners], row.starts[likely])
+    _, after = _lengths_between(document, row.starts[likely], row.ends_of(edges)[owners])
+    is_apart = np.minimum(before, after) >= STUB_LENGTH
+    places = before + owners * len(document.text)  # Those of two sections are never near.
 
     kept: list[tuple[int, float, int]] = []
     columns = places[is_apart], logits[words[likely[is_apart]]], likely[is_apart]
@@ -109,7 +114,8 @@ def topic_starts(
     return starts
 
 
-def _lengths_before(document: Document, offsets: Ints) -> tuple[Ints, Ints]:
-    """Return the words and marks, and the tokens, before each offset and before the end."""
-    words = locate(document.pieces.starts, np.concatenate((offsets, [len(document.text)])))
-    return words, running_total(document.pieces.costs, np.int32)[words]
+def _lengths_between(document: Document, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Return the words and marks in each span, and its tokens by the built-in counter."""
+    pieces = document.pieces
+    words = locate(pieces.starts, ends) - locate(pieces.starts, starts)
+    return words, pieces.measure(starts, ends)[0] - len(["[CLS]", "[SEP]"])

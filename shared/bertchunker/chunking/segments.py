@@ -1,6 +1,7 @@
 """Segments: the spans between the places where a cut is allowed. Each fits the limit."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_tota
 from bertchunker.text.document import Document
 from bertchunker.text.graphemes import divide_word
 from bertchunker.text.kinds import WORD_DEPTH, Kind
+
+GainsAt: TypeAlias = Callable[[Ints], Floats]  # from words to the worth of a cut before each
 
 _DEEPEST_HEADING_RUN = 6
 _SPACINGS_PER_WORD_PART = 4
@@ -52,6 +55,10 @@ class Row(NamedTuple):
         )
         return sizes
 
+    def ends_of(self, firsts: Ints) -> Ints:
+        """Return where each part ends, given the first segment of each."""
+        return self.ends[np.concatenate((firsts[1:], [len(self.ends)])) - 1]
+
     @staticmethod
     def spread(starts: Bools, flags: Bools) -> Bools:
         """Give each segment the flag of its part."""
@@ -69,7 +76,7 @@ def line_up(segments: Segments, ruler: Ruler, walls: Ints) -> Row:
 
 
 def find_segments(
-    document: Document, is_open: Bools, gains: Floats, ruler: Ruler, spacing: float
+    document: Document, is_open: Bools, gains_at: GainsAt, ruler: Ruler, spacing: float
 ) -> Segments:
     """Start from the words marked `is_open`, and divide whatever is too large, level by level.
 
@@ -84,7 +91,7 @@ def find_segments(
         for index in np.flatnonzero(~is_final).tolist():
             start, end = int(starts[index]), int(ends[index])
             step = (end - start) * spacing / segments.sizes[index]
-            divided = _divide(document, gains, start, end, step)
+            divided = _divide(document, gains_at, start, end, step)
             if divided.shape[1] > 1:
                 parts.append(divided)
             else:
@@ -100,7 +107,7 @@ def _spans(document: Document, firsts: Ints, stop: int) -> Ints:
     return np.array((document.starts[firsts], document.words.ends[lasts]), np.int64)
 
 
-def _divide(document: Document, gains: Floats, start: int, end: int, step: float) -> Ints:
+def _divide(document: Document, gains_at: GainsAt, start: int, end: int, step: float) -> Ints:
     low, high = locate(document.starts, np.array([start + 1, end])).tolist()
     if low == high:
         return np.array(
@@ -111,7 +118,7 @@ def _divide(document: Document, gains: Floats, start: int, end: int, step: float
     inner = low + np.flatnonzero(depths == depth)
     if depth >= WORD_DEPTH:
         buckets = (document.starts[inner] - start) // max(1, int(step))
-        ranked = np.lexsort((gains[inner], buckets))
+        ranked = np.lexsort((gains_at(inner), buckets))
         inner = inner[ranked[np.diff(buckets, append=-1) != 0]]
     return _spans(document, np.concatenate(([low - 1], inner)), high)
 

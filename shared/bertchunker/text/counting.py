@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from bertchunker.support.arrays import Bools, Ints, locate, running_total
+from bertchunker.support.arrays import Ints, running_total
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import in_slices
 from bertchunker.text.characters import encodable
-from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
+from bertchunker.text.wordpiece import built_in_wordpiece
 
-_SPACES_PER_TOKEN = 32
 _DIVIDER = " ~"
 _TEXTS_PER_CALL = 512
 _PROBES = [
@@ -77,36 +76,11 @@ class WordCounter(Counter):
         """Return a text's tokens, without special ones."""
 
 
-class PieceTotals:
-    """Sizes of any runs of pieces, by the built-in counter, without tokenising again."""
-
-    def __init__(self, pieces: Pieces) -> None:
-        self._pieces = pieces
-        costs = np.zeros_like(pieces.costs)
-        np.subtract(pieces.starts[1:], pieces.ends[:-1], out=costs[1:])
-        costs //= _SPACES_PER_TOKEN
-        costs += pieces.costs
-        self._totals = np.cumsum(costs, dtype=costs.dtype, out=costs)
-
-    def measure(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
-        """Return the size of the pieces within each span, and whether they fill the span."""
-        pieces = self._pieces
-        firsts, lasts = locate(pieces.starts, starts), locate(pieces.ends, ends + 1) - 1
-        sizes = np.full(len(starts), len(["[CLS]", "[SEP]"]))
-        filled = firsts <= lasts
-        firsts, lasts = firsts[filled], lasts[filled]
-        sizes[filled] += self._totals[lasts] - self._totals[firsts] + pieces.costs[firsts]
-        filled[filled] = (pieces.starts[firsts] == starts[filled]) & (
-            pieces.ends[lasts] == ends[filled]
-        )
-        return sizes, filled
-
-
 class BuiltInCounter(Counter):
     """Uncased BERT WordPiece, with unknown runs and long white space charged by length."""
 
     def _count(self, texts: list[str]) -> list[int]:
         edges = running_total(np.array([len(text) + 1 for text in texts]))
-        totals = PieceTotals(built_in_wordpiece().read("\n".join(texts)))
-        sizes: list[int] = totals.measure(edges[:-1], edges[1:] - 1)[0].tolist()
+        pieces = built_in_wordpiece().read("\n".join(texts))
+        sizes: list[int] = pieces.measure(edges[:-1], edges[1:] - 1)[0].tolist()
         return sizes

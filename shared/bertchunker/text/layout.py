@@ -67,7 +67,7 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
     in_whole_line = roles.is_whole[locate(lines.firsts, sentences + 1) - 1]
     kinds[sentences[in_whole_line]] = Kind.INNER_SENTENCE
     kinds[lines.firsts] = roles.kinds
-    depths = DEPTHS.take(kinds)
+    depths = DEPTHS[kinds]
     depths[lines.firsts[roles.is_inside]] = BLOCK_DEPTH
 
     links = _spans_of(_LINK, text, "]")

@@ -12,13 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from bertchunker.support.arrays import Ints, ranges, running_total, slices
+from bertchunker.support.arrays import Bools, Ints, locate, ranges, running_total, slices
 from bertchunker.support.saved_folders import blaming
 from bertchunker.text.characters import CharacterTable, code_points, encodable, scan_blocks
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "model"
 
 _SEPARATES, _STANDS_ALONE = 0x100, 0x200
+_SPACES_PER_TOKEN = 32
+_PIECES_AT_ONCE = 1 << 18
 _KEY_BYTES = 16
 _SLOT_BITS = 18
 _BYTE_MASKS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -36,9 +38,30 @@ class Pieces(NamedTuple):
     starts: Ints
     ends: Ints
     stems: Ints  # a 32-bit hash of the first letters, in lower case
-    costs: Ints  # what each piece adds to a chunk's size
+    totals: Ints  # the size of the text up to each one's end
     token_counts: Ints
     ids: Ints
+
+    def gap_costs(self, pieces: Ints) -> Ints:
+        """Return what the white space before each of these pieces is charged."""
+        costs: Ints = (self.starts[pieces] - self.ends[pieces - 1]) // _SPACES_PER_TOKEN
+        return costs
+
+    def total_before(self, pieces: Ints) -> Ints:
+        """Return the size of the text before each of these pieces, its white space included."""
+        return np.where(pieces > 0, self.totals[pieces - 1] + self.gap_costs(pieces), 0)
+
+    def measure(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
+        """Return the size of the pieces within each span, and whether they fill the span."""
+        firsts, lasts = locate(self.starts, starts), locate(self.ends, ends + 1) - 1
+        sizes = np.full(len(starts), len(["[CLS]", "[SEP]"]))
+        filled = firsts <= lasts
+        firsts, lasts = firsts[filled], lasts[filled]
+        sizes[filled] += self.totals[lasts] - self.total_before(firsts)
+        filled[filled] = (self.starts[firsts] == starts[filled]) & (
+            self.ends[lasts] == ends[filled]
+        )
+        return sizes, filled
 
 
 def _keys(letters: bytes, starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
@@ -87,7 +110,13 @@ class WordPiece:
 
     def read(self, text: str) -> Pieces:
         """Find and tokenise the pieces of a text."""
-        return Pieces(*scan_blocks(self._read_block, text))
+        pieces = Pieces(*scan_blocks(self._read_block, text))
+        # The blocks give each piece's own cost. Summing in place spares a huge text's memory.
+        for start in range(1, len(pieces.totals), _PIECES_AT_ONCE):
+            some = np.arange(start, min(len(pieces.totals), start + _PIECES_AT_ONCE))
+            pieces.totals[start : start + len(some)] += pieces.gap_costs(some)
+        np.cumsum(pieces.totals, dtype=np.int32, out=pieces.totals)
+        return pieces
 
     def _read_block(self, text: str, offset: int) -> Pieces:
         points = code_points(f" {text} ")
