@@ -120,7 +120,7 @@ def test_numbered_headings_nest(gap, indent):
     body = textwrap.indent(textwrap.fill(P, 60), indent)
     names = "5. Software", "5.13. Where is it?", "5.13.1 Drivers", "Chapter 6. Archives"
     text = gap.join(f"{name}{gap}{body}" for name in names)
-    assert paths(text) == [names[:1], names[:2], names[:3], names[3:]]
+    assert paths(text) == paths(f"\ufeff{text}") == [names[:1], names[:2], names[:3], names[3:]]
 
 
 def test_a_number_nests_only_under_its_own_start():
@@ -150,7 +150,10 @@ def test_indented_prose_is_cut_between_sentences():
     assert all(chunk.text.endswith(".") for chunk in check_promises(Chunker(40), text))
 
 
-@pytest.mark.parametrize("opening", ["import os", '"""Pumps.\n\nAnd wells.\n"""', "LIMIT = 3"])
+@pytest.mark.parametrize(
+    "opening",
+    ["import os", '"""Pumps.\n\nAnd wells.\n"""', "LIMIT = 3", f'"""\n{textwrap.fill(P, 9)}\n"""'],
+)
 def test_source_code_has_no_headings_and_is_cut_between_definitions(opening):
     definitions = [
         f"# Starts pump {n}\n@retry\ndef start_{n}(well):\n    # Prime it. Then wait.\n"

@@ -146,7 +146,7 @@ def _plain_headings(
     is_short &= lines.after_blank | after_stop | ~is_wrapped
     # Most lines are ruled out here, at no cost for each.
     is_short &= lines.after_blank | ~lines.next(after_stop)
-    may_open = is_prose & (is_numbered | is_short)
+    may_open = is_prose & (is_numbered | is_short | lines.opens_text)  # after a byte order mark
     headings: list[Heading] = []
     for first, end, has_title in texts:
         candidates = np.flatnonzero(may_open[first:end]).tolist()

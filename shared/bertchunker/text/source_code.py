@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from bertchunker.text.blocks import Block, TextLines
 
-_OPENING = re.compile(r'#!/|r?"""|/\*|<\?php|#include [<"]')
+_OPENING = re.compile(r'#!/|/\*|<\?php|#include [<"]')
+_DOCSTRING = re.compile("(?:__doc__ = )?r?(?:\"{3}|'{3})")
 _COMMENTS = "#", "//", "/*", "*", "--", ";"
 _STATEMENT = re.compile(
     r"""(?:async\ )?def\ \w+\( | class\ \w+.*[:{]$ | @[\w.]+(?:\(|$)
@@ -14,6 +15,7 @@ _STATEMENT = re.compile(
     | (?:(?:export|const|let|var|local)\ )*                          # an assignment
       [A-Za-z_$][\w.\[\]'"]*(?:,\ \w+)*(?::\ [^=]+)?\ ?[-+:?]?=\ ?\S
     | [A-Za-z_][\w.]*\(.*[(),;]$ | [)\]}]+[,;:]?$ | .*(?:\{|\);)$    # a call, or brackets
+    | [\d'"(]\S*,(?:\ \S+,)*$                                       # data
     | \[[\w.-]+\]$ | [a-z_][\w.-]*:(?:\ \S+)?$                       # INI, TOML and YAML
     | (?:FROM|RUN|COPY|ENV|CMD|WORKDIR)\ [^A-Z] | set\ - | echo\ ["$] | cd\ \S+$ | (?:fi|done|end)$
     """,
@@ -28,7 +30,8 @@ _LONGEST_CODE_LINE = 200
 def is_source_code(lines: TextLines, blocks: Iterable[Block]) -> bool:
     """Tell whether most lines at the margin, outside `blocks` and comments, are statements."""
     texts, indents, _ = lines
-    if _OPENING.match(texts[0]):
+    opening = next((line for line in texts if line[0] != "#"), "")
+    if _OPENING.match(texts[0]) or _DOCSTRING.match(opening):
         return True
     outside: list[int] = []
     number = 0
@@ -44,7 +47,10 @@ def is_source_code(lines: TextLines, blocks: Iterable[Block]) -> bool:
             allowed -= 1
             if allowed < 0:
                 return False
-    return len(sample) > 1 or bool(sample and texts[sample[0]].startswith(("def ", "class ")))
+    # One statement alone may be a formula, unless it opens a body.
+    return len(sample) > 1 or any(
+        texts[n][-1] in "{(," or texts[n].startswith(("def ", "class ")) for n in sample
+    )
 
 
 def top_level_blocks(lines: TextLines) -> list[Block]:
