@@ -11,7 +11,7 @@ from langchain_core.vectorstores import VectorStoreRetriever
 from pydantic import ConfigDict, PositiveInt
 
 from bertchunker.integration.batches import Piece
-from bertchunker.integration.embedding import embed_batch
+from bertchunker.integration.framework_embedders import embed_batch
 from bertchunker.integration.identity import identifier
 from bertchunker.integration.metadata import make_room
 from langchain_bertchunker.embeddings import BlendedEmbeddings

@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from bertchunker import Chunker
-from bertchunker.integration.embedding import settings_for
+from bertchunker.integration.framework_embedders import settings_for
 from bertchunker.integration.internals import (
     UNLIMITED,
     ContextChunk,

@@ -10,7 +10,7 @@ from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import field_serializer
 
 from bertchunker.integration import saved
-from bertchunker.integration.embedding import embed_batch
+from bertchunker.integration.framework_embedders import embed_batch
 from bertchunker.integration.internals import ALGORITHM_VERSION
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import as_piece

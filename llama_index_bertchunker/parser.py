@@ -22,7 +22,7 @@ from pydantic import PrivateAttr, field_serializer, field_validator
 
 from bertchunker import Chunk, Chunker
 from bertchunker.integration import saved
-from bertchunker.integration.embedding import settings_for
+from bertchunker.integration.framework_embedders import settings_for
 from bertchunker.integration.internals import UNLIMITED, ContextChunk
 from bertchunker.integration.metadata import added_keys, check_fields, chunk_metadata
 from bertchunker.integration.pages import Joined

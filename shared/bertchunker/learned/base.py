@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from bertchunker.records import Chunk, Keyword, Tags
-from bertchunker.support.checks import check_count, check_text
+from bertchunker.support.checks import check_text
 from bertchunker.support.files import StrPath, check_vacant
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.saved_folders import blaming, read_settings, saved_folder, write_json
 from bertchunker.support.workers import batched
-from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH, Tagger, chunk_texts
+from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH, Tagger, chunk_texts, keyword_count
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "tagger.json"
@@ -76,10 +76,7 @@ class LearnedTagger(ABC):
             TypeError: `texts` is one string, or holds something else.
             ValueError: The tagger is not fitted, `top_n` is under 1, or a text is too long to tag.
         """
-        if isinstance(texts, str | bytes):
-            raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
-        count = self.top_n if top_n is None else top_n
-        check_count("top_n", count, 1)
+        count = keyword_count(texts, top_n, self.top_n)
         self._check_fitted()
         checked = (check_text(text, MAX_TAGGED_LENGTH) for text in texts)
         batches = batched(checked, len, _CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH)

@@ -10,7 +10,6 @@ from bertchunker.tagging import parts_of_speech as pos
 from bertchunker.tagging.background import salience
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS, DIGIT, SIGN, SMALL
 from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.rules import guess_by_rules
 from bertchunker.tagging.stop_lists import (
     CODE_WORDS,
     EMPTY_NOUNS,
@@ -29,6 +28,7 @@ from bertchunker.tagging.tokens import (
     following,
     preceding,
 )
+from bertchunker.tagging.word_rules import guess_by_rules
 
 # `candidates.py` writes its patterns in these letters.
 LETTERS = "-NPALTC"

@@ -132,10 +132,7 @@ class Tagger:
         Raises:
             TypeError, ValueError: As `extract` does, after the results of the texts before.
         """
-        if isinstance(texts, str | bytes):
-            raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
-        count = self.top_n if top_n is None else top_n
-        check_count("top_n", count, 1)
+        count = keyword_count(texts, top_n, self.top_n)
         titled = (([check_text(text)], None) for text in texts)
         return self._on_threads(partial(self._extract, count=count), titled)
 
@@ -270,6 +267,15 @@ class Tagger:
 @lru_cache(maxsize=32)
 def _matcher(phrases: tuple[str, ...], language: str) -> Matcher | None:
     return Matcher(phrases, language) if phrases else None
+
+
+def keyword_count(texts: Iterable[str], top_n: int | None, default: int) -> int:
+    """Check the arguments of any tagger's `extract_many`, and return how many keywords to find."""
+    if isinstance(texts, str | bytes):
+        raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
+    count = default if top_n is None else top_n
+    check_count("top_n", count, 1)
+    return count
 
 
 def _in_groups(documents: Iterable[_Titled]) -> Iterator[list[_Titled]]:
