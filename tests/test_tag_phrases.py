@@ -188,3 +188,9 @@ def test_letters_that_change_length_with_their_case(name):
 
 def test_the_shipped_data_stay_small():
     assert sum(file.stat().st_size for file in DATA_FOLDER.iterdir()) < 4_000_000
+
+
+@pytest.mark.parametrize("following", [".. _label:", "|---|", "(a)", "# Seals"])
+def test_the_next_documents_marks_change_no_tag(following):
+    documents = [["Title\nrain"], [following]]
+    assert list(Tagger().tag_many(documents)) == list(map(Tagger().tag, documents))

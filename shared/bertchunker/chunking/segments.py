@@ -57,7 +57,8 @@ class Row(NamedTuple):
 
     def ends_of(self, firsts: Ints) -> Ints:
         """Return where each part ends, given the first segment of each."""
-        return self.ends[np.concatenate((firsts[1:], [len(self.ends)])) - 1]
+        ends: Ints = self.ends[np.concatenate((firsts[1:], [len(self.ends)])) - 1]
+        return ends
 
     @staticmethod
     def spread(starts: Bools, flags: Bools) -> Bools:

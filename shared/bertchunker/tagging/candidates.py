@@ -13,7 +13,8 @@ from bertchunker.tagging.phrases import Spans, find_spans
 from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_roles
 from bertchunker.tagging.tokens import APOSTROPHE, COLON, DASH, QUOTE
 
-_BETWEEN_CHUNKS = "\n\n"
+# The stop keeps a mark that opens the next chunk from passing for the end of this one.
+_AFTER_A_CHUNK = "\n\n.\n\n"
 _LEAST_CERTAINTY = 0.65  # that its first and last words are what they seem
 
 
@@ -37,9 +38,9 @@ class Batch:
         banned: Matcher | None = None,
     ) -> None:
         self.texts, self.documents = texts, np.array(documents, np.intp)
-        gap = np.zeros(len(_BETWEEN_CHUNKS), np.uint8)
-        flags = np.concatenate([part for each in zones for part in (gap, each)][1:])
-        self.passage = Passage(_BETWEEN_CHUNKS.join(texts), language, flags)
+        gap = np.zeros(len(_AFTER_A_CHUNK), np.uint8)
+        flags = np.concatenate([part for each in zones for part in (each, gap)])
+        self.passage = Passage(_AFTER_A_CHUNK.join([*texts, ""]), language, flags)
         tokens = self.passage.tokens
         self.offsets = running_total(np.array([len(text) + len(gap) for text in texts]))
         self.edges = tokens.starts.searchsorted(self.offsets)  # each chunk's first word
