@@ -21,7 +21,7 @@ from bertchunker.chunking.segments import (
     words_at,
 )
 from bertchunker.records import Chunk
-from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid, slices
+from bertchunker.support.arrays import Bools, Floats, Ints, lasts_of, locate, sigmoid, slices
 from bertchunker.text.document import Document
 from bertchunker.text.headings import heading_paths
 from bertchunker.text.kinds import Kind
@@ -103,7 +103,7 @@ def _select(row: Row, gains: Floats, may_start: Bools, ruler: Ruler, rules: Rule
     choose = selection.greedy if rules.selection == "greedy" else selection.best_path
 
     def edges_among(places: Ints, stop: int, room: int) -> Ints:
-        closes = row.closes[np.concatenate((places[1:], [stop])) - 1]
+        closes = row.closes[lasts_of(places, stop)]
         return np.concatenate(
             (places[choose(row.opens[places], closes, gains[places], room, rules.least)], [stop])
         )

@@ -5,7 +5,7 @@ import numpy as np
 from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import Row, words_at
-from bertchunker.support.arrays import Bools, Floats, Ints, locate, sigmoid
+from bertchunker.support.arrays import Bools, Floats, Ints, lasts_of, locate, sigmoid
 from bertchunker.text.blocks import NESTED_LEVEL
 from bertchunker.text.document import Document
 from bertchunker.text.kinds import Kind
@@ -25,7 +25,7 @@ def whole_sections(document: Document, ruler: Ruler, rules: Rules) -> Ints | Non
     offsets = np.array([h.start for h in document.headings if h.level < NESTED_LEVEL], np.int64)
     words = np.union1d(document.first_words, locate(document.starts, offsets))
     starts = document.starts[words]
-    ends = document.words.ends[np.concatenate((words[1:], [len(document.starts)])) - 1]
+    ends = document.words.ends[lasts_of(words, len(document.starts))]
     _, tokens = _lengths_between(document, starts, ends)
     may_fit = (tokens >= STUB_LENGTH) & (ends - starts <= rules.likely_length)
     spans = np.column_stack((starts, ends))[may_fit]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from bertchunker.chunking.ruler import Ruler
-from bertchunker.support.arrays import Bools, Floats, Ints, locate, running_total
+from bertchunker.support.arrays import Bools, Floats, Ints, lasts_of, locate, running_total
 from bertchunker.text.document import Document
 from bertchunker.text.graphemes import divide_word
 from bertchunker.text.kinds import WORD_DEPTH, Kind
@@ -50,14 +50,12 @@ class Row(NamedTuple):
 
     def sizes_between(self, firsts: Ints) -> Ints:
         """Return the estimated size of each part, given the first segment of each."""
-        sizes: Ints = (
-            self.closes[np.concatenate((firsts[1:], [len(self.closes)])) - 1] - self.opens[firsts]
-        )
+        sizes: Ints = self.closes[lasts_of(firsts, len(self.closes))] - self.opens[firsts]
         return sizes
 
     def ends_of(self, firsts: Ints) -> Ints:
         """Return where each part ends, given the first segment of each."""
-        ends: Ints = self.ends[np.concatenate((firsts[1:], [len(self.ends)])) - 1]
+        ends: Ints = self.ends[lasts_of(firsts, len(self.ends))]
         return ends
 
     @staticmethod
@@ -104,7 +102,7 @@ def find_segments(
 
 
 def _spans(document: Document, firsts: Ints, stop: int) -> Ints:
-    lasts = np.concatenate((firsts[1:], [stop])) - 1
+    lasts = lasts_of(firsts, stop)
     return np.array((document.starts[firsts], document.words.ends[lasts]), np.int64)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from bertchunker.text.tables import CELL_PIPE
 from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
 _LIKE_MARKUP = re.compile(
@@ -12,7 +13,6 @@ _LIKE_MARKUP = re.compile(
 )
 _HEADLESS_TABLE = re.compile(r"^\|[ |]+\n\|[ |:-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _INLINE_MARK = re.compile(r"[\\`*_~\[<{&]")
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 def plain(text: str) -> str:
@@ -61,7 +61,7 @@ def with_table_headers(markdown: str) -> str:
     """Give a header to each table in which a converter left it blank."""
 
     def mended(found: re.Match[str]) -> str:
-        rows = [_CELL_EDGE.split(line)[1:-1] for line in found[1].splitlines()]
+        rows = [CELL_PIPE.split(line)[1:-1] for line in found[1].splitlines()]
         return table([[cell.replace(r"\|", "|") for cell in row] for row in rows]) + "\n"
 
     return _HEADLESS_TABLE.sub(mended, markdown)

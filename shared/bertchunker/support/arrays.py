@@ -24,6 +24,12 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return indices
 
 
+def lasts_of(firsts: Ints, stop: int) -> Ints:
+    """Return the last index of each run, given the first of each and the one after all."""
+    lasts: Ints = np.concatenate((firsts[1:], [stop])) - 1
+    return lasts
+
+
 def locate(ordered: Ints, values: Ints) -> Ints:
     """Return how many entries of `ordered` lie below each value."""
     # With unequal types, NumPy would convert the whole of `ordered` on every call.

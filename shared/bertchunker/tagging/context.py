@@ -13,7 +13,7 @@ from bertchunker.support.checks import check_text
 from bertchunker.tagging.salience import SalientWords
 from bertchunker.text.characters import encodable
 from bertchunker.text.headings import heading_paths, opening_paths
-from bertchunker.text.joining import Joined, join_chunks
+from bertchunker.text.joining import Joined, join_many
 from bertchunker.text.tables import table_header
 from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
@@ -36,10 +36,10 @@ def find_contexts(
     `joined` is `join_many(documents)`.
     """
     chunks = [chunk for document in documents for chunk in document]
-    paths = [
-        chunk.headings if isinstance(chunk, Chunk) else found
-        for chunk, found in zip(chunks, heading_paths(*joined), strict=True)
-    ]
+    paths = [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]
+    if len(paths) < len(chunks):  # A bare text does not bring its path.
+        found = zip(chunks, heading_paths(*joined), strict=True)
+        paths = [chunk.headings if isinstance(chunk, Chunk) else path for chunk, path in found]
     headers = _table_headers(joined)
     contexts = []
     edges = pairwise(accumulate(map(len, documents), initial=0))
@@ -69,7 +69,7 @@ def _contexts(
 
 def find_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
     """Return the heading path of each of one document's chunks, from their texts alone."""
-    return heading_paths(*join_chunks(texts)) if len(texts) > 1 else opening_paths(texts)
+    return heading_paths(*join_many([texts])) if len(texts) > 1 else opening_paths(texts)
 
 
 def _choose_title(given: str | None, first: Chunk | str, first_path: tuple[str, ...]) -> str:

@@ -14,6 +14,7 @@ BlockKind: TypeAlias = Literal[
     "directive",
 ]
 
+CODE_INDENT = 4  # columns
 TITLE_LEVEL = 0  # of a title from front matter or LaTeX, which leads every path
 NESTED_LEVEL = 10  # added in a quotation or list, where a heading ends no section around it
 

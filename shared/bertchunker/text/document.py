@@ -28,7 +28,7 @@ class Document:
         self.text = text
         self.text_starts: Ints = np.zeros(1, np.int64) if text_starts is None else text_starts
         layout = read_layout(text, self.text_starts)
-        self.words, self.kinds, self.depths, self.headings, self.blocks, self.links = layout
+        self.words, self.kinds, self.depths, self.headings, self.blocks = layout
         self.starts: Ints = self.words.starts
         self._pieces: Pieces | None = None
 

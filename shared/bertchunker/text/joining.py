@@ -25,13 +25,8 @@ class Joined(NamedTuple):
     ends: Ints
 
 
-def join_chunks(chunks: Sequence[Chunk | str]) -> Joined:
-    """Join one document's chunks, in order. What they share is written once."""
-    return join_many([chunks])
-
-
 def join_many(documents: Sequence[Sequence[Chunk | str]]) -> Joined:
-    """Join the chunks of each of several documents, and read them all with `Document.of_many`."""
+    """Join the chunks of each of several documents, in order, and read them as one."""
     joined = list(map(_join, documents))
     document = Document.of_many([text for text, _ in joined])
     spans = [

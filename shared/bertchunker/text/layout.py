@@ -40,7 +40,6 @@ class Layout(NamedTuple):
     depths: Ints
     headings: list[Heading]
     blocks: list[Block]
-    links: Ints
 
 
 def read_layout(text: str, text_starts: Ints) -> Layout:
@@ -48,7 +47,7 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
     words = find_words(text)
     if not len(words.starts):
         nothing = np.empty(0, np.uint8)
-        return Layout(words, nothing, nothing, [], [], np.empty((0, 2), np.int64))
+        return Layout(words, nothing, nothing, [], [])
     tables = []
     if "<" in text:
         spans = pairwise([*text_starts.tolist(), len(text)])
@@ -84,7 +83,7 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
         depths[inner] = depths[inner].clip(INNER_DEPTH)
         kinds[rows], kinds[header], depths[rows] = Kind.ROW, Kind.UNDER_HEADING, BLOCK_DEPTH
         blocks = sorted([*blocks, *(Block("table", *span) for span in tables)], key=itemgetter(1))
-    return Layout(words, kinds, depths, headings, blocks, links)
+    return Layout(words, kinds, depths, headings, blocks)
 
 
 def _spans_of(pattern: re.Pattern[str], text: str, mark: str) -> Ints:

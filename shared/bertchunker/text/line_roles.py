@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.support.arrays import Bools, Ints, locate, ranges
-from bertchunker.text.blocks import Block, Heading
+from bertchunker.text.blocks import CODE_INDENT, Block, Heading
 from bertchunker.text.kinds import Kind
 from bertchunker.text.lines import Lines
 from bertchunker.text.markup import read_markup
@@ -24,7 +24,6 @@ from bertchunker.text.wraps import find_wraps
 _ITEM = re.compile(r"(?:[-*+]|\(?\d{1,3}[.)]|\(?[a-z]\)|\([ivx]{1,5}\))\s|[•‣◦▪●■・]")
 _ONLY_MARKS = re.compile(r"[-=*_ ]{3,}")
 _LOOSE_KINDS = "html", "table"  # The other blocks are cut between lines, as code is.
-_CODE_INDENT = 4
 
 
 class LineRoles(NamedTuple):
@@ -150,7 +149,7 @@ def _plain_headings(
     headings: list[Heading] = []
     for first, end, has_title in texts:
         candidates = np.flatnonzero(may_open[first:end]).tolist()
-        candidates = [n for n in candidates if lines.indents[first + n] < _CODE_INDENT or not n]
+        candidates = [n for n in candidates if lines.indents[first + n] < CODE_INDENT or not n]
         if candidates:
             flags = is_prose[first:end].tolist(), is_wrapped[first:end].tolist()
             found = find_plain_headings(Prose(lines.of_text(first, end), *flags), candidates)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from bertchunker.support.arrays import Bools, Ints, locate, slices
+from bertchunker.support.arrays import Bools, Ints, lasts_of, locate, slices
 from bertchunker.text.blocks import TextLines
 from bertchunker.text.words import UNSPACED, Words
 
@@ -17,7 +17,7 @@ class Lines:
 
     def __init__(self, text: str, words: Words, text_starts: Ints) -> None:
         self.firsts = np.concatenate(([0], np.flatnonzero(words.line_ends[1:]) + 1))  # words
-        self.lasts = np.concatenate((self.firsts[1:], [len(words.starts)])) - 1
+        self.lasts = lasts_of(self.firsts, len(words.starts))
         self.starts, self.ends = words.starts[self.firsts], words.ends[self.lasts]
         self.opening, self.closing = words.first[self.firsts], words.last[self.lasts]
         self.widths = (self.ends - self.starts) << (self.closing & UNSPACED != 0)

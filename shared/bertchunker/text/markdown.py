@@ -8,6 +8,7 @@ import re
 from typing import Literal
 
 from bertchunker.text.blocks import (
+    CODE_INDENT,
     NESTED_LEVEL,
     TITLE_LEVEL,
     Block,
@@ -22,7 +23,6 @@ from bertchunker.text.titles import LONGEST_TITLE, latex_title, markdown_title, 
 _MARKS = frozenset("#>-+*_=`~<|:$\\0123456789")
 _PROSE = "paragraph", None
 _QUOTE = 0  # Any other container is a list item, and stands for the indent of its content.
-_CODE_INDENT = 4
 _DEEPEST = 32
 _LONGEST_FORMULA = 300  # lines
 
@@ -133,7 +133,7 @@ class _Reader:
         kept = 0
         for container in containers:
             if container == _QUOTE:
-                if indent >= _CODE_INDENT or rest[:1] != ">":
+                if indent >= CODE_INDENT or rest[:1] != ">":
                     break
                 indent, rest = _after_quote_mark(rest)
             elif (rest and indent < container) or (
@@ -146,7 +146,7 @@ class _Reader:
         if kept == len(containers) and self._continues_verbatim(number, indent, rest):
             return None
 
-        while rest and indent < _CODE_INDENT and rest[0] in _MARKS and kept < _DEEPEST:
+        while rest and indent < CODE_INDENT and rest[0] in _MARKS and kept < _DEEPEST:
             interrupts = self._open == "paragraph" and kept == len(containers)
             if rest[0] == ">":
                 container, (indent, rest) = _QUOTE, _after_quote_mark(rest)
@@ -155,7 +155,7 @@ class _Reader:
             elif (item := _ITEM.match(rest)) and not _RULE.fullmatch(rest):
                 if interrupts and (item.end() == len(rest) or int(item[2] or 1) != 1):
                     break
-                spaces = len(item[3]) if 0 < len(item[3]) <= _CODE_INDENT else 1
+                spaces = len(item[3]) if 0 < len(item[3]) <= CODE_INDENT else 1
                 container = indent + len(item[1]) + spaces
                 indent, rest = len(item[3]) - spaces, rest[item.end() :]
             elif after := self._open_leaf(number, kept, rest):
@@ -170,7 +170,7 @@ class _Reader:
         if not rest:
             self._start(None, number, kept)
         elif self._open != "paragraph":  # A paragraph goes on even outside its containers.
-            if indent >= _CODE_INDENT:
+            if indent >= CODE_INDENT:
                 self._start("indented code", number, kept)
             elif self._open != "table" or kept < len(containers):
                 self._start("paragraph", number, kept)
@@ -181,7 +181,7 @@ class _Reader:
     def _continues_verbatim(self, number: int, indent: int, rest: str) -> bool:
         if self._fence:
             is_closer = rest.startswith(self._fence) and not rest.strip(self._fence[0])
-            if is_closer and indent < _CODE_INDENT:
+            if is_closer and indent < CODE_INDENT:
                 self._close(number + 1)
         elif self._html_end:
             if self._html_end.search(rest):
@@ -189,7 +189,7 @@ class _Reader:
         elif self._open == "html":
             return bool(rest)
         else:
-            return self._open == "indented code" and (indent >= _CODE_INDENT or not rest)
+            return self._open == "indented code" and (indent >= CODE_INDENT or not rest)
         return True
 
     def _ends_paragraph(self, number: int, rest: str) -> bool:

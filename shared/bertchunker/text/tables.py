@@ -11,7 +11,7 @@ HTML_CELL = re.compile(r"<t([rdh])\b", re.IGNORECASE)
 
 _DELIMITER_ROW = re.compile(r"(?!- )\|? *:?-++:? *+(?:\| *+:?-++:? *+)*+\|?")
 _RULE = re.compile(r"[-=+|: ]*[-=][-=+|: ]*")
-_PIPE = re.compile(r"(?<!\\)\|")
+CELL_PIPE = re.compile(r"(?<!\\)\|")
 _HTML_TABLE = re.compile(r"<(/?)table\b[^<>]*>", re.IGNORECASE)
 _HTML_ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _HTML_CELL_TEXT = re.compile(r"<t[dh]\b[^<>]*>", re.IGNORECASE)
@@ -25,7 +25,7 @@ _HEADER_REACH = 20_000
 
 def pipe_cells(row: str) -> list[str]:
     """Return the cells of a row with pipes."""
-    cells = _PIPE.split(row)
+    cells = CELL_PIPE.split(row)
     return cells[not cells[0] : -1 if not cells[-1] else None]
 
 
