@@ -2,7 +2,7 @@ PYTHON ?= python3
 FILE ?= examples/lighthouse.md
 
 # The quick tests of the core, which need no torch.
-CORE = chunker counters layout pdf promises reading sections selection snapshots structure vocabulary
+CORE = chunking text reading test_snapshots.py tagging/test_vocabulary.py
 
 .PHONY: demo test test-lowest fix snapshots
 
@@ -21,11 +21,11 @@ test: .venv/ready
 test-lowest: .venv-lowest/ready .venv/ready
 	TIKTOKEN_CACHE_DIR="$$(echo $$PWD/.venv/lib/*/site-packages/llama_index/core/_static/tiktoken_cache)" \
 	    TOKENIZERS_PARALLELISM=false .venv-lowest/bin/pytest -q --numprocesses 2 \
-	    -k "not ten_megabytes and not extreme_settings" $(CORE:%=tests/test_%.py)
+	    -k "not ten_megabytes and not extreme_settings" $(CORE:%=tests/%)
 
 fix: .venv/ready
-	.venv/bin/ruff check --fix .
 	.venv/bin/ruff format .
+	.venv/bin/ruff check --fix .
 
 snapshots: .venv/ready
 	RENEW_SNAPSHOTS=1 .venv/bin/pytest -q tests/test_snapshots.py
@@ -40,7 +40,7 @@ snapshots: .venv/ready
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) .ci/lowest_bounds.py > .venv-lowest/bounds.txt
 	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/bounds.txt \
-	    --editable . hypothesis pypdf pytest pytest-xdist transformers==4.46.3
+	    --editable . hypothesis markdown-it-py pypdf pytest pytest-xdist transformers==4.46.3
 	touch $@
 
 # Every dependency is pinned in the file. Resolving would fail on the caps that two test

@@ -4,7 +4,7 @@ import numpy as np
 
 from bertchunker import Chunker, Document, ZeroScorer
 from bertchunker.evaluation import read_articles
-from bertchunker.reading.rendering import ONE_LINE, UNPUNCTUATED, render
+from bertchunker.evaluation.rendering import ONE_LINE, UNPUNCTUATED, render
 from timing import parser_for, show
 
 NEAR = 10  # words

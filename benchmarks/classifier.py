@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from bertchunker import ChunkClassifier, Chunker
 from bertchunker.evaluation import read_articles
-from bertchunker.reading.rendering import MARKDOWN, render
+from bertchunker.evaluation.rendering import MARKDOWN, render
 from timing import parser_for, show
 
 VARIANTS = {

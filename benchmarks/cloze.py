@@ -8,7 +8,7 @@ import re
 from random import Random
 
 from bertchunker.evaluation import Question, QuestionSet
-from bertchunker.reading.rendering import render
+from bertchunker.evaluation.rendering import render
 
 SENTENCE = re.compile(r"\S.*?(?:[.!?](?= [A-Z])|$)")
 WORD = re.compile(r"[^\W\d]{4,}")

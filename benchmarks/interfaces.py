@@ -14,7 +14,7 @@ from langchain_core.documents import Document
 
 from bertchunker import Chunker, Tagger
 from bertchunker.evaluation import read_articles
-from bertchunker.reading.rendering import MARKDOWN, render
+from bertchunker.evaluation.rendering import MARKDOWN, render
 from langchain_bertchunker import BertKeywordTransformer, BertTextSplitter
 from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser
 from timing import megabytes, parser_for, seconds, short_texts, show, use_bundled_tiktoken

@@ -17,7 +17,7 @@ from bertchunker.evaluation import (
     read_articles,
     sweep,
 )
-from bertchunker.reading.rendering import MARKDOWN
+from bertchunker.evaluation.rendering import MARKDOWN
 from cloze import cloze_questions
 from minilm import MiniLM
 from timing import parser_for, retrieval_set, show

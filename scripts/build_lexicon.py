@@ -18,7 +18,7 @@ import regex
 import stop_words
 import wordfreq
 
-from bertchunker.reading.corpus import read_articles
+from bertchunker.evaluation.corpus import read_articles
 from bertchunker.tagging.background import USUAL_BURSTINESS
 from bertchunker.tagging.hashing import DATA_FOLDER, hash_words, short_keys
 from bertchunker.tagging.inflection import base_forms

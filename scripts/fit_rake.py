@@ -15,8 +15,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from bertchunker import Chunker
+from bertchunker.evaluation.corpus import read_articles
 from bertchunker.evaluation.keywords import match_key, read_keyword_texts
-from bertchunker.reading.corpus import read_articles
 from bertchunker.tagging.candidates import Batch, Candidates
 from bertchunker.tagging.documents import Documents
 from bertchunker.tagging.rake import describe

@@ -17,7 +17,7 @@ from random import Random
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from bertchunker.reading.corpus import read_articles
+from bertchunker.evaluation.corpus import read_articles
 from bertchunker.reading.decoding import read_records
 
 TEACHER = "google-bert/bert-base-multilingual-cased"

@@ -4,8 +4,7 @@ from bertchunker.chunking.chunker import Chunker
 from bertchunker.learned.classifier import ChunkClassifier
 from bertchunker.learned.extractor import TermExtractor
 from bertchunker.reading.reader import read
-from bertchunker.reading.source import Source
-from bertchunker.records import Boundary, Chunk, Keyword, Tags, Term
+from bertchunker.records import Boundary, Chunk, Keyword, Source, Tags, Term
 from bertchunker.retrieval import embed_chunks
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.chunking.rules import UNLIMITED
-from bertchunker.records import Chunk
-from bertchunker.support.checks import check_text
+from bertchunker.records import Chunk, Source
+from bertchunker.support.checks import as_source
 from bertchunker.support.workers import batched
 from bertchunker.tagging.tagger import Tagger
+from bertchunker.text.origins import Origin
 
 SEPARATOR = "\n\n"
 
@@ -34,7 +35,7 @@ class ContextChunk(NamedTuple):
 
 def split_with_context(
     chunker: Chunker,
-    texts: Sequence[str],
+    texts: Sequence[str | Source],
     titles: Sequence[str | None] | None = None,
     reserves: Sequence[int] | None = None,
 ) -> Iterator[list[ContextChunk]]:
@@ -43,7 +44,7 @@ def split_with_context(
     Args:
         chunker: What cuts and counts.
         texts: The documents.
-        titles: Each one's title, if it is known.
+        titles: Each one's title, in place of that of its `Source`.
         reserves: How much more of the limit to keep free for each, say for metadata.
 
     Yields:
@@ -52,15 +53,18 @@ def split_with_context(
     Raises:
         TypeError, ValueError: As `Chunker.split` does, or if the lists differ in length.
     """
-    jobs = map(_Job, texts, titles or repeat(None), reserves or repeat(0))
+    origins = (Origin(as_source(text), keeps_document=True) for text in texts)
+    jobs = map(_Job, origins, titles or repeat(None), reserves or repeat(0))
     if any(each and len(each) != len(texts) for each in (titles, reserves)):
         raise ValueError(f"titles and reserves need one entry for each of the {len(texts)} texts")
-    for batch in batched(jobs, lambda job: len(check_text(job.text)), _BATCH_LENGTH, _BATCH_TEXTS):
+    for batch in batched(
+        jobs, lambda job: len(job.origin.source.text), _BATCH_LENGTH, _BATCH_TEXTS
+    ):
         yield from _split_batch(chunker, batch)
 
 
 class _Job(NamedTuple):
-    text: str
+    origin: Origin
     title: str | None
     reserve: int
 
@@ -89,6 +93,7 @@ def _split_batch(chunker: Chunker, jobs: list[_Job]) -> Iterator[list[ContextChu
     drafts.update(zip(again, _draft(chunker, [jobs[n] for n in again], rooms), strict=True))
 
     for job, (chunks, contexts, over) in zip(jobs, drafts.values(), strict=True):
+        job.origin.document = None
         fitted = list(map(ContextChunk, chunks, map(", ".join, contexts)))
         for index in over:
             fitted[index] = _shortened(chunker, chunks[index], contexts[index], limit - job.reserve)
@@ -97,7 +102,7 @@ def _split_batch(chunker: Chunker, jobs: list[_Job]) -> Iterator[list[ContextChu
 
 def _draft(chunker: Chunker, jobs: list[_Job], rooms: list[int]) -> Iterator[_Draft]:
     reserves = [job.reserve + room for job, room in zip(jobs, rooms, strict=True)]
-    results = list(chunker.split_many([job.text for job in jobs], reserves))
+    results = list(chunker._split_origins([job.origin for job in jobs], reserves))
     found = list(Tagger().context_many(results, [job.title for job in jobs]))
     both = map(ContextChunk, chain(*results), map(", ".join, chain(*found)))
     sizes = iter(chunker.count(each.embedded_text for each in both))

@@ -1,10 +1,69 @@
-"""What chunkers and taggers return."""
+"""What readers, chunkers and taggers return."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+Format: TypeAlias = Literal["markdown", "slides", "rst", "code"]
 
 
 @dataclass(frozen=True, slots=True)
-class Chunk:
+class Source:
+    """A document's text, and what tells where a part of it stands in the original.
+
+    Attributes:
+        text: The text. That of a converted file is Markdown.
+        title: The document's title, if it has one.
+        pages: The offset in `text` where each page starts. A page without text starts where the
+            next one does. It is empty for a file without pages.
+        times: For subtitles, the offset where each cue starts, and its time in seconds.
+        notes: What the user should know: a guessed encoding, or pages without text.
+        format: What the text is written in: `"markdown"`, `"slides"` (Markdown in which each page
+            ends a section), `"rst"` or `"code"`. With `None`, the text itself must tell.
+
+    Raises:
+        ValueError: The format is none of these.
+    """
+
+    text: str
+    title: str | None = None
+    pages: tuple[int, ...] = ()
+    times: tuple[tuple[int, float], ...] = ()
+    notes: tuple[str, ...] = ()
+    format: Format | None = None
+
+    def __post_init__(self) -> None:
+        if self.format and self.format not in get_args(Format):
+            raise ValueError(f"format must be one of {get_args(Format)}, not {self.format!r}")
+
+    def locate(self, start: int, end: int) -> dict[str, Any]:
+        """Say where `text[start:end]` is in the original.
+
+        Args:
+            start: An offset in `text`, such as a chunk's.
+            end: The offset after its last character.
+
+        Returns:
+            `page` and `last_page`, counted from 1, for a file with pages; `time`, in seconds, for
+            subtitles; and nothing for other files.
+        """
+        if self.pages:
+            first, last = (bisect_right(self.pages, at) for at in (start, max(start, end - 1)))
+            return {"page": first, "last_page": last}
+        if self.times:
+            cue = bisect_right(self.times, start, key=lambda cue: cue[0])
+            return {"time": self.times[max(0, cue - 1)][1]}
+        return {}
+
+
+class _Traced:
+    """Room for what a chunk's document was read as. No field, so no copy or dump holds it."""
+
+    __slots__ = ("_origin",)
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk(_Traced):
     """A slice of a source text.
 
     Attributes:
@@ -15,6 +74,9 @@ class Chunk:
         score: The probability that a new topic starts at the cut before it. It is 1.0 for the
             first, and at a heading whose section fits, which the model need not read.
         headings: The titles of the sections that it starts in, outermost first.
+        page: The page that it starts on, from 1, if it was cut from a `Source` with pages.
+        last_page: The page that it ends on.
+        time: In subtitles, the second at which it starts.
     """
 
     text: str
@@ -23,6 +85,9 @@ class Chunk:
     size: int
     score: float
     headings: tuple[str, ...] = ()
+    page: int | None = None
+    last_page: int | None = None
+    time: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,21 +10,22 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from bertchunker.chunking.embedders import EmbedderLike, fit_settings
-from bertchunker.chunking.jobs import split_batch
+from bertchunker.chunking.jobs import split_jobs
 from bertchunker.chunking.rules import UNLIMITED, Rules
-from bertchunker.records import Boundary, Chunk
+from bertchunker.records import Boundary, Chunk, Source
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores
 from bertchunker.support.arrays import sigmoid
-from bertchunker.support.checks import check_count, check_text
+from bertchunker.support.checks import as_source, check_count, check_text
 from bertchunker.support.fingerprints import fingerprint_of, short_hash
 from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.text.counters import TokenizerLike, as_counter
 from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
+from bertchunker.text.origins import Origin
 
 # Raise it when the same settings give other results, to refresh users' caches.
-ALGORITHM_VERSION = 2
+ALGORITHM_VERSION = 3
 
 _BATCH_LENGTH = 1 << 18
 _BATCH_TEXTS = 512
@@ -97,25 +98,30 @@ class Chunker:
         """
         return cls(**fit_settings(embedder, settings))
 
-    def split(self, text: str, reserve: int = 0) -> list[Chunk]:
+    def split(self, text: str | Source, reserve: int = 0) -> list[Chunk]:
         """Cut one text.
 
         Args:
-            text: Plain text, Markdown, reStructuredText, LaTeX or source code.
+            text: Plain text, Markdown, reStructuredText, LaTeX or source code. Of a `Source`,
+                the format is not guessed, and the chunks have their pages or time.
             reserve: How much of each chunk's limit to keep free, say for metadata.
 
         Returns:
             The chunks, in order. A blank text has none.
 
         Raises:
-            TypeError: `text` is no string.
+            TypeError: `text` is no string or `Source`.
             ValueError: It has over 200 million characters, or `reserve` leaves no room.
         """
         [chunks] = self.split_many([text], reserve)
         return chunks
 
     def split_many(
-        self, texts: Iterable[str], reserve: int | Iterable[int] = 0, *, headings: bool = True
+        self,
+        texts: Iterable[str | Source],
+        reserve: int | Iterable[int] = 0,
+        *,
+        headings: bool = True,
     ) -> Iterator[list[Chunk]]:
         """Cut many texts on all cores. This is faster than calling `split` for each.
 
@@ -130,19 +136,24 @@ class Chunker:
         Raises:
             TypeError, ValueError: As `split` does, after the results of the texts before.
         """
-        if isinstance(texts, str | bytes):
+        if isinstance(texts, str | bytes | Source):
             raise TypeError("split_many takes an iterable of texts; for one text, call split")
+        return self._split_origins(map(Origin, map(as_source, texts)), reserve, headings)
+
+    def _split_origins(
+        self, origins: Iterable[Origin], reserve: int | Iterable[int], headings: bool = True
+    ) -> Iterator[list[Chunk]]:
         if isinstance(reserve, Iterable):
-            jobs = zip(texts, map(self._rules, reserve), strict=True)
+            jobs = zip(origins, map(self._rules, reserve), strict=True)
         else:
-            jobs = zip(texts, repeat(self._rules(reserve)))
-        batches = batched(jobs, lambda job: len(check_text(job[0])), _BATCH_LENGTH, _BATCH_TEXTS)
+            jobs = zip(origins, repeat(self._rules(reserve)))
+        batches = batched(jobs, lambda job: len(job[0].source.text), _BATCH_LENGTH, _BATCH_TEXTS)
         split = partial(
-            split_batch, counter=self._counter, scorer=self._scorer, with_headings=headings
+            split_jobs, counter=self._counter, scorer=self._scorer, with_headings=headings
         )
         return chain.from_iterable(stream(split, batches, self._threads))
 
-    def boundaries(self, text: str) -> list[Boundary]:
+    def boundaries(self, text: str | Source) -> list[Boundary]:
         """Return the model's probability of a new topic at each place that it scores.
 
         Args:
@@ -154,8 +165,7 @@ class Chunker:
         Raises:
             TypeError, ValueError: As `split` does.
         """
-        check_text(text)
-        [boundaries] = stream(self._find_boundaries, [text], self._threads)
+        [boundaries] = stream(self._find_boundaries, [as_source(text)], self._threads)
         return boundaries
 
     def count(self, texts: Iterable[str]) -> list[int]:
@@ -234,10 +244,10 @@ class Chunker:
         least = min(self.min_size or 0, limit)
         return Rules(limit, overlap, least, self.threshold, self.selection, self.sections)
 
-    def _find_boundaries(self, text: str) -> list[Boundary]:
-        if not text.strip():
+    def _find_boundaries(self, source: Source) -> list[Boundary]:
+        if not source.text.strip():
             return []
-        document = Document(text)
+        document = Document(source)
         [logits] = checked_scores(self._scorer, [document])
         scored = np.flatnonzero(~np.isnan(logits[1:])) + 1
         return list(

@@ -140,6 +140,8 @@ def _as_chunks(
     edges = np.concatenate((locate(cuts, document.text_starts), [len(cuts)]))
     scores[edges[:-1]] = 1.0
     bases = np.repeat(document.text_starts, np.diff(edges))
+    news = zip(cuts.tolist(), spans.ends.tolist(), strict=True)
+    headings = document.headings if with_headings else []
     chunks = list(
         map(
             Chunk,
@@ -148,7 +150,7 @@ def _as_chunks(
             (spans.ends - bases).tolist(),
             spans.sizes.tolist(),
             scores.tolist(),
-            heading_paths(document, cuts, spans.ends) if with_headings else [()] * len(cuts),
+            heading_paths(document.text, headings, news, bases.tolist()),
         )
     )
     return [chunks[first:stop] for first, stop in pairwise(edges.tolist())]

@@ -1,6 +1,7 @@
 """The way of a batch of texts: those that fit stay whole, and the others are scored and cut."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from bertchunker.chunking.cutting import cut
@@ -15,8 +16,9 @@ from bertchunker.support.arrays import Floats
 from bertchunker.text.counting import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import opening_paths
+from bertchunker.text.origins import Origin, read_together
 
-Job: TypeAlias = tuple[str, Rules]
+Job: TypeAlias = tuple[Origin, Rules]
 
 
 class _Reading(NamedTuple):
@@ -29,28 +31,39 @@ class _Reading(NamedTuple):
     gaps: list[int]  # the offsets of what was left out
 
 
-def split_batch(
+def split_jobs(
     jobs: list[Job], counter: Counter, scorer: Scorer, with_headings: bool
 ) -> list[list[Chunk]]:
     """Return the chunks of each text."""
     results = _keep_whole(jobs, counter, with_headings)
     groups = defaultdict(list)
-    for index, (text, rules) in enumerate(jobs):
+    for index, (origin, rules) in enumerate(jobs):
         if index not in results:
+            length = HUGE_LENGTH if origin.document else len(origin.source.text)
             # Only our own scorer knows a document of several texts.
-            is_shared = isinstance(scorer, SentenceScorer) and len(text) <= HUGE_LENGTH // 2
+            is_shared = isinstance(scorer, SentenceScorer) and length <= HUGE_LENGTH // 2
             groups[rules if is_shared else index].append(index)
     readings = [_read(jobs, group, counter) for group in groups.values()]
     for each, logits in zip(readings, _score(readings, scorer), strict=True):
         chunks = cut(each.document, logits, each.ruler, each.rules, each.gaps, with_headings)
         results.update(zip(each.jobs, chunks, strict=True))
+    for index, own in results.items():
+        jobs[index][0].mark(own)
     return [results[index] for index in range(len(jobs))]
 
 
 def _read(jobs: list[Job], group: list[int], counter: Counter) -> _Reading:
-    _, rules = jobs[group[0]]
-    blanked = [blank_payloads(jobs[index][0], counter, rules.limit) for index in group]
-    document = Document.of_many([text for text, _ in blanked])
+    (first, rules), origins = jobs[group[0]], [jobs[index][0] for index in group]
+    blanked = [blank_payloads(each.source.text, counter, rules.limit) for each in origins]
+    text = blanked[0][0]
+    if first.document and first.document.text.startswith(text, first.base):
+        document = first.document.part(first.base, first.base + len(text))
+    else:
+        sources = [
+            replace(origin.source, text=text) if gaps else origin.source
+            for origin, (text, gaps) in zip(origins, blanked, strict=True)
+        ]
+        document = read_together(origins, sources)
     bases = zip(document.text_starts.tolist(), blanked, strict=True)
     gaps = [base + gap for base, (_, own) in bases for gap in own]
     return _Reading(group, rules, document, Ruler(document, counter, rules.limit), gaps)
@@ -69,8 +82,8 @@ def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[
     """Answer for the texts that are blank or fit: they need no model."""
     results: dict[int, list[Chunk]] = {}
     short = {}
-    for index, (text, rules) in enumerate(jobs):
-        if not text or text.isspace():
+    for index, (origin, rules) in enumerate(jobs):
+        if not (text := origin.source.text) or text.isspace():
             results[index] = []
         elif rules.threshold is None and len(text) <= rules.likely_length:
             short[index] = text.strip()
@@ -79,6 +92,6 @@ def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[
     paths = opening_paths([jobs[i][0] for i in sizes]) if with_headings else [()] * len(sizes)
     for (index, size), path in zip(sizes.items(), paths, strict=True):
         body = short[index]
-        start = jobs[index][0].find(body[0])
+        start = jobs[index][0].source.text.find(body[0])
         results[index] = [Chunk(body, start, start + len(body), size, 1.0, path)]
     return results

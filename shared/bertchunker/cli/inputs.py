@@ -15,8 +15,8 @@ from bertchunker.cli.output import json_members
 from bertchunker.integration.rows import passed_names, source_of
 from bertchunker.reading.decoding import NoDocumentError, format_of, is_jsonl, open_bytes, read_rows
 from bertchunker.reading.reader import CONVERTED_FORMATS, named_errors, read_file, read_stream
-from bertchunker.reading.source import Source
 from bertchunker.reading.walking import EVERYTHING, Selection, files_under, is_regular
+from bertchunker.records import Source
 
 STANDARD_INPUT = "-"
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from bertchunker.cli.output import escaped
 from bertchunker.cli.terminal import describe
-from bertchunker.reading.source import Source
-from bertchunker.records import Boundary, Chunk, Tags
+from bertchunker.records import Boundary, Chunk, Source, Tags
 
 _COLUMNS = 1000  # of the score plot; each shows its highest score
 _BINS = 16

@@ -20,7 +20,7 @@ from bertchunker.cli.options import (
     tagger_flags,
 )
 from bertchunker.integration.rows import chunk_rows
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 from bertchunker.scoring.loading import needs_torch
 from bertchunker.support.workers import available_cores
 from bertchunker.tagging.tagger import TagsChunks

@@ -18,8 +18,8 @@ from bertchunker.cli.pool import Pool
 from bertchunker.integration.rows import KILLED, Failure, attempt_each
 from bertchunker.reading.decoding import NoDocumentError, format_of
 from bertchunker.reading.reader import CONVERTED_FORMATS
-from bertchunker.reading.source import Source
 from bertchunker.reading.walking import Selection
+from bertchunker.records import Source
 from bertchunker.support.files import whole_file
 from bertchunker.support.workers import batched
 

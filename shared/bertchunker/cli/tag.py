@@ -15,7 +15,7 @@ from bertchunker.cli.options import (
     is_light,
     make_tagger,
 )
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 from bertchunker.support.workers import available_cores
 
 

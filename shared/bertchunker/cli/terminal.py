@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bertchunker.cli.output import escaped, one_line
 from bertchunker.integration.metadata import PATH_SEPARATOR
-from bertchunker.reading.source import Source
-from bertchunker.records import Chunk, Tags
+from bertchunker.records import Chunk, Source, Tags
 
 _COLOURS = 36, 33, 32, 35
 

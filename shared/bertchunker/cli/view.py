@@ -22,7 +22,7 @@ from bertchunker.cli.options import (
 from bertchunker.cli.output import report
 from bertchunker.cli.page import render_page
 from bertchunker.cli.terminal import terminal_lines
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 from bertchunker.scoring.loading import load_scorer
 from bertchunker.scoring.protocol import Scorer
 from bertchunker.support.arrays import Floats

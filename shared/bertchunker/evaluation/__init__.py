@@ -1,6 +1,7 @@
 """Measuring splitters and models on your own data."""
 
 from bertchunker.evaluation.boundaries import BoundaryScores, evaluate_boundaries
+from bertchunker.evaluation.corpus import read_articles
 from bertchunker.evaluation.keywords import (
     KeywordScores,
     KeywordText,
@@ -13,7 +14,6 @@ from bertchunker.evaluation.retrieval import RetrievalScores, evaluate_retrieval
 from bertchunker.evaluation.retrievers import BM25, Embedder
 from bertchunker.evaluation.splitters import Blended, WithContext
 from bertchunker.evaluation.sweeps import Trial, match_mean_size, plot_sweep, sweep
-from bertchunker.reading.corpus import read_articles
 
 __all__ = [
     "BM25",

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bertchunker.reading.corpus import Article
-from bertchunker.reading.rendering import ONE_LINE, Rendering, render
+from bertchunker.evaluation.corpus import Article
+from bertchunker.evaluation.rendering import ONE_LINE, Rendering, render
 from bertchunker.scoring.features import find_units
 from bertchunker.scoring.loading import ModelLike, load_scorer
 from bertchunker.scoring.protocol import Scorer, checked_scores

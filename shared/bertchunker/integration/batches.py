@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from bertchunker.integration.metadata import headings_of, title_of
 from bertchunker.records import Chunk, Tags
-from bertchunker.tagging.context import find_paths
 from bertchunker.tagging.tagger import Tagger, TagsChunks
+from bertchunker.text.placing import find_paths
 
 _Result = TypeVar("_Result")
 

@@ -10,7 +10,7 @@ from bertchunker.records import Chunk, Tags
 from bertchunker.retrieval import Hit
 from bertchunker.text.titles import is_real_title
 
-CHUNK_FIELDS = tuple(field.name for field in dataclasses.fields(Chunk))
+CHUNK_FIELDS = "text", "start", "end", "size", "score", "headings"
 TAG_FIELDS = tuple(field.name for field in dataclasses.fields(Tags))
 # The frameworks have their own places for a chunk's text and start.
 METADATA_FIELDS = (

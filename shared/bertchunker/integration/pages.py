@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bertchunker.reading.paging import join_texts
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 
 SOURCE_KEYS = "source", "file_path", "file_name"
 PAGE_KEYS = "page", "page_number", "page_label"

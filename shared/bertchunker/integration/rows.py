@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.integration.batches import tag_documents
 from bertchunker.integration.metadata import CHUNK_FIELDS, TAG_FIELDS, input_names, title_of
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.tagger import TagsChunks
 
@@ -63,7 +63,7 @@ def chunk_rows(
     sources: Sequence[Source], chunker: Chunker, tagger: TagsChunks | None
 ) -> Iterator[list[dict[str, Any]]]:
     """Yield each document's chunks as rows, with their pages or time and, with a tagger, tags."""
-    cut = list(chunker.split_many(source.text for source in sources))
+    cut = list(chunker.split_many(sources))
     tagged = tag_documents(tagger, cut, (source.title for source in sources)) if tagger else None
     for source, chunks in zip(sources, cut, strict=True):
         rows = [

@@ -8,7 +8,7 @@ from bertchunker.chunking.whitespace import restore_whitespace
 from bertchunker.contextual import ContextChunk, split_with_context
 from bertchunker.integration.metadata import title_of
 from bertchunker.integration.pages import Joined, join_pages
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 
 
 def texts_to_cut(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from bertchunker.reading.source import Source
+from bertchunker.records import Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH
 
 Record = TypeVar("Record")

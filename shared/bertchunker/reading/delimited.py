@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from bertchunker.reading.source import Source
 from bertchunker.reading.writing import table
+from bertchunker.records import Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH
 
 _DECLARED = re.compile(r'"?sep=(.)"?\n')  # Excel's hint

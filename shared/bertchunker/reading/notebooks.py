@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from bertchunker.reading.source import Source
 from bertchunker.reading.writing import fenced, true_title
+from bertchunker.records import Source
 
 _PAYLOAD = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]*|(?<![\w+/])[A-Za-z0-9+/]{200,}=*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")

@@ -7,8 +7,8 @@ import zipfile
 import zlib
 from itertools import accumulate
 
-from bertchunker.reading.source import Source
 from bertchunker.reading.writing import true_title, with_table_headers
+from bertchunker.records import Source
 from bertchunker.support.extras import require
 
 FORMATS = frozenset(

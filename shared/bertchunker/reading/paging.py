@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from bertchunker.reading.running import edges_of, running_lines
-from bertchunker.reading.source import Source
 from bertchunker.reading.wrapping import Joiner, runs_on
+from bertchunker.records import Source
 
 
 def join_texts(texts: Sequence[str]) -> Source:

@@ -15,9 +15,9 @@ from bertchunker.reading import office
 from bertchunker.reading.decoding import NoDocumentError, decode, format_of, open_bytes
 from bertchunker.reading.delimited import read_csv
 from bertchunker.reading.notebooks import read_notebook
-from bertchunker.reading.source import Source
 from bertchunker.reading.subtitles import read_subtitles
 from bertchunker.reading.web import read_html
+from bertchunker.records import Format, Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH, check_text
 from bertchunker.support.extras import require
 from bertchunker.support.files import StrPath
@@ -35,6 +35,14 @@ _FROM_TEXT: dict[str, Callable[[str], Source]] = {
 }
 _FROM_BYTES = frozenset({".pdf", *office.FORMATS})
 CONVERTED_FORMATS = _FROM_BYTES | _FROM_TEXT.keys()
+
+_CODE = ".py .pyi .sh .bash .zsh .js .jsx .ts .tsx .c .h .cc .cpp .hpp .cs .go .rs .java .kt"
+_CODE += " .rb .php .pl .r .swift .scala .lua .sql .css .ps1 .toml .ini .yaml .yml"
+_WRITTEN_IN: dict[str, Format] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".tex"), "markdown"),
+    **dict.fromkeys(_CODE.split(), "code"),
+    ".rst": "rst",
+}
 
 # These can pass for text.
 _NO_DOCUMENTS = {".svg": "image/svg+xml", ".eps": "image/eps", ".tar": "application/x-tar"}
@@ -71,7 +79,7 @@ def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> So
         warnings.warn(f"{os.fspath(path)}: {note}", stacklevel=2)
     if source.title or source.pages or source.times:
         return source
-    return replace(source, title=_opening_heading(source.text))
+    return replace(source, title=_opening_heading(source))
 
 
 def read_file(name: str, encoding: str | None, raw: bool) -> Source:
@@ -124,16 +132,18 @@ def _convert(data: bytes, suffix: str, encoding: str | None, raw: bool) -> Sourc
         require("files", "pypdfium2")
         from bertchunker.reading.pdf.assembly import read_pdf
 
-        return read_pdf(data)
+        return replace(read_pdf(data), format="markdown")
     if not raw and (suffix in office.FORMATS or (not suffix and office.is_package(data))):
-        return office.read_office(data, suffix)
+        source = office.read_office(data, suffix)
+        return replace(source, format="slides" if source.pages else "markdown")
     source = decode(data, encoding)
     if not (raw or suffix) and _HTML_START.match(source.text):
         suffix = ".html"
-    convert = _FROM_TEXT.get(suffix)
-    return replace(convert(source.text), notes=source.notes) if convert else source
+    if convert := _FROM_TEXT.get(suffix):
+        return replace(convert(source.text), notes=source.notes, format="markdown")
+    return replace(source, format=_WRITTEN_IN.get(suffix))
 
 
-def _opening_heading(text: str) -> str | None:
-    first = next(iter(Document(text[:_OPENING]).headings), None)
+def _opening_heading(source: Source) -> str | None:
+    first = next(iter(Document(replace(source, text=source.text[:_OPENING])).headings), None)
     return first.title if first and first.level <= 1 and first.start < _LATEST_TITLE else None

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bertchunker.reading.source import Source
 from bertchunker.reading.wrapping import ends_sentence
 from bertchunker.reading.writing import plain
+from bertchunker.records import Source
 
 _TIME = r"((?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?)"
 # The cue's text ends at an empty line, or where the next cue starts without one.

@@ -2,8 +2,8 @@
 
 import re
 
-from bertchunker.reading.source import Source
 from bertchunker.reading.writing import true_title, with_table_headers
+from bertchunker.records import Source
 from bertchunker.support.extras import require
 
 # What a site puts around each of its pages.

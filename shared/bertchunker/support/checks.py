@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bertchunker.records import Source
 from bertchunker.support.arrays import Floats
 
 MAX_TEXT_LENGTH = 200_000_000
@@ -43,6 +44,14 @@ def check_texts(texts: Iterable[str], limit: int = MAX_TEXT_LENGTH) -> list[str]
     if isinstance(texts, str | bytes):
         raise TypeError("texts must be a list of texts, not one text")
     return [check_text(text, limit) for text in texts]
+
+
+def as_source(text: object, limit: int = MAX_TEXT_LENGTH) -> Source:
+    """Return a `Source` or a string as a `Source`, if its text is within the limit."""
+    if not isinstance(text, Source):
+        return Source(check_text(text, limit))
+    check_text(text.text, limit)
+    return text
 
 
 def check_text(text: object, limit: int = MAX_TEXT_LENGTH) -> str:

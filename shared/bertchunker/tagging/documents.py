@@ -4,24 +4,27 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
-from bertchunker.records import Chunk
+from bertchunker.records import Chunk, Source
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.candidates import Batch
 from bertchunker.tagging.languages import chunk_languages
 from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.zones import find_zones
-from bertchunker.text.joining import join_many
+from bertchunker.text.placing import place
 
 MAX_TAGGED_LENGTH = 10_000_000
 
 _PART_LENGTH = 1 << 20  # A longer document is counted in parts, which bounds the memory.
 
 
-def chunk_texts(chunks: Sequence[Chunk | str]) -> list[str]:
+def chunk_texts(chunks: Sequence[Chunk | Source | str]) -> list[str]:
     """Return the texts of a document's chunks."""
-    if isinstance(chunks, str):
+    if isinstance(chunks, str | Source):
         raise TypeError("tag takes a document's chunks; for one text, call extract or pass [text]")
-    return [check_text(c.text if isinstance(c, Chunk) else c, MAX_TAGGED_LENGTH) for c in chunks]
+    return [
+        check_text(c.text if isinstance(c, Chunk | Source) else c, MAX_TAGGED_LENGTH)
+        for c in chunks
+    ]
 
 
 class Documents:
@@ -32,9 +35,11 @@ class Documents:
         language: Their language, or `None` to detect it.
     """
 
-    def __init__(self, documents: Sequence[Sequence[Chunk | str]], language: str | None) -> None:
+    def __init__(
+        self, documents: Sequence[Sequence[Chunk | Source | str]], language: str | None
+    ) -> None:
         texts = list(map(chunk_texts, documents))
-        self.joined = join_many(documents)
+        self.placed = place(documents)
         self.texts = [text for each in texts for text in each]
         self.edges = list(accumulate(map(len, texts), initial=0))
         self.owners = [number for number, each in enumerate(texts) for _ in each]
@@ -43,15 +48,14 @@ class Documents:
 
     def batches(self, banned: Callable[[str], Matcher | None]) -> Iterator[tuple[list[int], Batch]]:
         """Yield batches that cover all the chunks, each with its chunks' numbers."""
-        zones = find_zones(self.joined.document)
-        starts, ends = self.joined.starts.tolist(), self.joined.ends.tolist()
+        zones = [own for placed in self.placed for own in find_zones(placed)]
         by_language = defaultdict(list)
         for number, language in enumerate(self.languages):
             by_language[language].append(number)
         for language, numbers in by_language.items():
             for part in self._parts(numbers):
                 texts, owners = [self.texts[n] for n in part], [self.owners[n] for n in part]
-                flags = [zones[starts[n] : ends[n]] for n in part]
+                flags = [zones[n] for n in part]
                 yield part, Batch(texts, flags, owners, language, banned(language))
 
     def _parts(self, numbers: list[int]) -> Iterator[list[int]]:

@@ -165,7 +165,8 @@ def salient_words(
     banned: Callable[[str], Matcher | None],
 ) -> list[SalientWords]:
     """Return the words of each document."""
-    labels = [*filter(None, titles), *(each.title for each in documents.joined.document.headings)]
+    paths = (path for placed in documents.placed for path in placed.paths)
+    labels = [*filter(None, titles), *dict.fromkeys(title for path in paths for title in path)]
     labels_in = cache(lambda language: Labels(labels, language, banned(language)))
     return [
         SalientWords(labels_in(mode(documents.languages[a:b] or ["en"])), range(a, b), locate)

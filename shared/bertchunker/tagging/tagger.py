@@ -9,9 +9,9 @@ from typing import Literal, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from bertchunker.records import Chunk, Keyword, Tags
+from bertchunker.records import Chunk, Keyword, Source, Tags
 from bertchunker.support.arrays import sigmoid
-from bertchunker.support.checks import check_count, check_text
+from bertchunker.support.checks import as_source, check_count, check_text
 from bertchunker.support.extras import require
 from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.tagging import rake
@@ -37,7 +37,7 @@ _MOST_THREADS = 2  # More would wait for the interpreter lock.
 
 _Result = TypeVar("_Result")
 
-_Titled = tuple[Sequence[Chunk | str], str | None]
+_Titled = tuple[Sequence[Chunk | Source | str], str | None]
 
 
 @runtime_checkable
@@ -100,25 +100,25 @@ class Tagger:
         """Whether it runs a network in torch, which uses all the cores by itself."""
         return METHODS[self.method].rescore is not None or self.ranker == "diversity"
 
-    def extract(self, text: str, top_n: int | None = None) -> list[Keyword]:
+    def extract(self, text: str | Source, top_n: int | None = None) -> list[Keyword]:
         """Find the keywords of one text.
 
         Args:
-            text: Up to 10 million characters.
+            text: A text or a `Source`, of up to 10 million characters.
             top_n: The most keywords, in place of the tagger's own `top_n`.
 
         Returns:
             The keywords, best first.
 
         Raises:
-            TypeError: If the text is no `str`.
+            TypeError: If the text is no `str` or `Source`.
             ValueError: If it is too long, or the method's default model lacks its language.
         """
         [keywords] = self.extract_many([text], top_n)
         return keywords
 
     def extract_many(
-        self, texts: Iterable[str], top_n: int | None = None
+        self, texts: Iterable[str | Source], top_n: int | None = None
     ) -> Iterator[list[Keyword]]:
         """Find the keywords of unrelated texts, much faster than one at a time.
 
@@ -133,7 +133,7 @@ class Tagger:
             TypeError, ValueError: As `extract` does, after the results of the texts before.
         """
         count = keyword_count(texts, top_n, self.top_n)
-        titled = (([check_text(text)], None) for text in texts)
+        titled = (([as_source(text)], None) for text in texts)
         return self._on_threads(partial(self._extract, count=count), titled)
 
     def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
@@ -141,7 +141,8 @@ class Tagger:
 
         Args:
             chunks: Its chunks or their texts, in order.
-            title: Its title. By default, a first line that looks like one.
+            title: Its title. By default that of the chunks' `Source`, or else a first line that
+                looks like one.
 
         Returns:
             The keywords and context of each chunk. A phrase is spelled one way in all of them.
@@ -203,7 +204,9 @@ class Tagger:
     ) -> Iterator[list[Tags]]:
         if isinstance(titles, str):
             raise TypeError("titles must be a list with a title or None for each document")
-        listed = (chunks if isinstance(chunks, str) else list(chunks) for chunks in documents)
+        listed = (
+            chunks if isinstance(chunks, str | Source) else list(chunks) for chunks in documents
+        )
         titled = zip(listed, repeat(None) if titles is None else titles, strict=titles is not None)
         return self._on_threads(partial(self._tag, count=count), titled)
 
@@ -219,14 +222,17 @@ class Tagger:
         return [[Keyword(candidate.text, next(scores)) for candidate in each] for each in chosen]
 
     def _tag(self, group: list[_Titled], count: int) -> list[list[Tags]]:
-        chunks, titles = zip(*group, strict=True)
-        documents = Documents(chunks, self.language)
+        documents = Documents([chunks for chunks, _ in group], self.language)
+        titles = [
+            placed.source.title if title is None else title
+            for placed, (_, title) in zip(documents.placed, group, strict=True)
+        ]
         read = cache(lambda: self._read(documents, count))
         words = salient_words(documents, titles, lambda: read()[1], self._banned)
         chosen = iter(read()[0]) if count else repeat([])
         return [
             [Tags([candidate.text for candidate in next(chosen)], terms) for terms in contexts]
-            for contexts in find_contexts(chunks, titles, words, documents.joined)
+            for contexts in map(find_contexts, documents.placed, titles, words)
         ]
 
     def _read(self, documents: Documents, count: int) -> tuple[list[list[Candidate]], Located]:
@@ -269,9 +275,9 @@ def _matcher(phrases: tuple[str, ...], language: str) -> Matcher | None:
     return Matcher(phrases, language) if phrases else None
 
 
-def keyword_count(texts: Iterable[str], top_n: int | None, default: int) -> int:
+def keyword_count(texts: object, top_n: int | None, default: int) -> int:
     """Check the arguments of any tagger's `extract_many`, and return how many keywords to find."""
-    if isinstance(texts, str | bytes):
+    if isinstance(texts, str | bytes | Source):
         raise TypeError("extract_many takes an iterable of texts; for one text, call extract")
     count = default if top_n is None else top_n
     check_count("top_n", count, 1)

@@ -3,15 +3,13 @@
 import re
 import string
 from collections.abc import Iterator
-from itertools import chain, pairwise
 
 import numpy as np
 
 from bertchunker.support.arrays import Ints
 from bertchunker.tagging.tokens import CODE, HEADING, HIDDEN, INLINE_CODE, WRAPPED
 from bertchunker.text.blocks import Block
-from bertchunker.text.document import Document
-from bertchunker.text.kinds import Kind
+from bertchunker.text.placing import Placed
 
 _BLOCK_ZONES = dict.fromkeys(["fence", "indented code", "source code"], CODE)
 _BLOCK_ZONES |= dict.fromkeys(["formula", "comment", "directive", "front matter"], HIDDEN)
@@ -49,21 +47,22 @@ _INNER_ADDRESS = re.compile(r"[/@\\=]")
 _SMALL_LETTERS = "".join(filter(str.islower, map(chr, range(0x80, 0x500))))
 
 
-def find_zones(document: Document) -> Ints:
-    """Return the layout's flags, such as `CODE`, for each character of a document."""
-    zones = np.zeros(len(document.text), np.uint8)
-    for heading in document.headings:
-        zones[heading.start : heading.end] = HEADING
-    for block in document.blocks:
-        for start, end, zone in _block_zones(document.text, block):
-            zones[start:end] = zone
-    for start, end, zone in _inline_zones(document):
+def find_zones(placed: Placed) -> list[Ints]:
+    """Return the layout's flags, such as `CODE`, for each character of each chunk."""
+    text, (headings, blocks, wraps) = placed.source.text, placed.outline
+    base = min((start for start, _ in placed.spans), default=0)
+    stop = max((end for _, end in placed.spans), default=0)
+    zones = np.zeros(stop - base, np.uint8)
+    marked = [(heading.start, heading.end, HEADING) for heading in headings]
+    for start, end, zone in (*marked, *(each for b in blocks for each in _block_zones(text, b))):
+        zones[max(0, start - base) : max(0, end - base)] = zone
+    for start, end, zone in _inline_zones(text[base:stop]):
         if zone == HIDDEN:
             zones[start:end] = HIDDEN
         else:
             zones[start:end] |= zone
-    zones[document.starts[document.kinds == Kind.WRAP]] |= WRAPPED
-    return zones
+    zones[wraps - base] |= WRAPPED
+    return [zones[start - base : end - base] for start, end in placed.spans]
 
 
 def _block_zones(text: str, block: Block) -> Iterator[tuple[int, int, int]]:
@@ -76,10 +75,9 @@ def _block_zones(text: str, block: Block) -> Iterator[tuple[int, int, int]]:
             yield *field.span(1), HEADING * ("title" in field[0][:6].lower())
 
 
-def _inline_zones(document: Document) -> Iterator[tuple[int, int, int]]:
-    text = f"\n{document.text}"  # The first line starts as the others do.
-    texts = pairwise([*document.text_starts.tolist(), len(text)])
-    for found in chain.from_iterable(_MARKUP.finditer(text, *span) for span in texts):
+def _inline_zones(text: str) -> Iterator[tuple[int, int, int]]:
+    text = f"\n{text}"  # The first line starts as the others do.
+    for found in _MARKUP.finditer(text):
         (start, end), kind = found.span(), found.lastgroup
         if kind in ("name", "code", "quoted"):
             if kind == "quoted":

@@ -1,6 +1,12 @@
 """What the readers of markup find: headings, and blocks that are not prose."""
 
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from bertchunker.support.arrays import Ints, locate
 
 BlockKind: TypeAlias = Literal[
     "fence",
@@ -13,6 +19,8 @@ BlockKind: TypeAlias = Literal[
     "comment",
     "directive",
 ]
+
+_START, _END = attrgetter("start"), attrgetter("end")
 
 CODE_INDENT = 4  # columns
 TITLE_LEVEL = 0  # of a title from front matter or LaTeX, which leads every path
@@ -34,6 +42,29 @@ class Heading(NamedTuple):
     end: int
     level: int
     title: str
+
+
+class Outline(NamedTuple):
+    """What outlasts the cutting of a text: its headings, its blocks and its wrapped lines."""
+
+    headings: list[Heading]
+    blocks: list[Block]
+    wraps: Ints  # the offset of each line that only goes on with the one before
+
+    def within(self, start: int, end: int, shift: int) -> "Outline":
+        """Return what reaches into a span, with `shift` added to each offset."""
+        headings, blocks = (
+            slice(
+                min(bisect_right(each, start, key=_END), bisect_left(each, start, key=_START)),
+                bisect_left(each, end, key=_START),
+            )
+            for each in (self.headings, self.blocks)
+        )
+        return Outline(
+            [Heading(h.start + shift, h.end + shift, *h[2:]) for h in self.headings[headings]],
+            [Block(kind, a + shift, b + shift) for kind, a, b in self.blocks[blocks]],
+            self.wraps[slice(*locate(self.wraps, np.array([start, end])))] + shift,
+        )
 
 
 class TextLines(NamedTuple):

@@ -1,12 +1,17 @@
 """A text and what has been found out about it, shared by the scorer and the counter."""
 
-from collections.abc import Sequence
+import copy
 
 import numpy as np
 
+from bertchunker.records import Source
 from bertchunker.support.arrays import Ints, locate, running_total
+from bertchunker.support.checks import as_source
+from bertchunker.text.blocks import Outline
+from bertchunker.text.kinds import Kind
 from bertchunker.text.layout import read_layout
 from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
+from bertchunker.text.words import Words
 
 _BETWEEN_TEXTS = "\n\n\n"
 # White space to us, but letters to WordPiece, which would count them to the text before.
@@ -17,26 +22,39 @@ class Document:
     """A text with its words and layout, as a `Scorer` gets it. Nothing changes it later.
 
     Args:
-        text: Any text.
+        text: Any text or `Source`.
+        *more: Further ones, to read at the fixed cost of one. None has any effect on another.
 
     Attributes:
         text: That text.
         starts: The offset of each word.
     """
 
-    def __init__(self, text: str, text_starts: Ints | None = None) -> None:
-        self.text = text
-        self.text_starts: Ints = np.zeros(1, np.int64) if text_starts is None else text_starts
-        layout = read_layout(text, self.text_starts)
+    def __init__(self, text: str | Source, *more: str | Source) -> None:
+        sources = list(map(as_source, (text, *more)))
+        self.text = _BETWEEN_TEXTS.join(_with_plain_start(source.text) for source in sources)
+        lengths = np.array([len(source.text) + len(_BETWEEN_TEXTS) for source in sources])
+        self.text_starts: Ints = running_total(lengths)[:-1]
+        layout = read_layout(self.text, self.text_starts, sources)
         self.words, self.kinds, self.depths, self.headings, self.blocks = layout
         self.starts: Ints = self.words.starts
         self._pieces: Pieces | None = None
 
-    @classmethod
-    def of_many(cls, texts: Sequence[str]) -> "Document":
-        """Read several texts at the fixed cost of one. None has any effect on another."""
-        lengths = np.array([len(text) + len(_BETWEEN_TEXTS) for text in texts])
-        return cls(_BETWEEN_TEXTS.join(map(_with_plain_start, texts)), running_total(lengths)[:-1])
+    def outline(self) -> Outline:
+        """Return what later steps need of the layout."""
+        return Outline(self.headings, self.blocks, self.starts[self.kinds == Kind.WRAP])
+
+    def part(self, start: int, end: int) -> "Document":
+        """Return one of the texts as a document of its own, without reading it again."""
+        part, own = copy.copy(self), slice(*locate(self.starts, np.array([start, end])))
+        starts, ends, first, last, line_ends = (column[own] for column in self.words[:-1])
+        cell_edges = self.words.cell_edges - start
+        part.words = Words(starts - start, ends - start, first, last, line_ends, cell_edges)
+        part.text, part.text_starts = self.text[start:end], self.text_starts[:1]
+        part.kinds, part.depths, part.starts = self.kinds[own], self.depths[own], part.words.starts
+        part.headings, part.blocks, _ = self.outline().within(start, end, -start)
+        part._pieces = None
+        return part
 
     @property
     def first_words(self) -> Ints:

@@ -1,13 +1,11 @@
 """The path of headings above each chunk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat
 
-import numpy as np
-
-from bertchunker.support.arrays import Ints, locate
 from bertchunker.text.blocks import TITLE_LEVEL, Heading
-from bertchunker.text.document import Document
+from bertchunker.text.origins import Origin, read_together
 
 _MARKS = re.compile(r"\W*+")
 _MARKED_OPENING = re.compile(r"[^\w\"“]|[\d_]")
@@ -16,15 +14,17 @@ _SHORT_OR_UNDERLINED = re.compile(
 )
 
 
-def opening_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
+def opening_paths(origins: Sequence[Origin]) -> list[tuple[str, ...]]:
     """Return the titles that open each of some unrelated texts."""
-    likely = [index for index, text in enumerate(texts) if _may_open_with_heading(text.strip())]
-    paths: dict[int, tuple[str, ...]] = {}
+    likely = [each for each in origins if _may_open_with_heading(each.source.text.strip())]
+    paths: dict[Origin, tuple[str, ...]] = {}
     if likely:
-        document = Document.of_many([texts[index] for index in likely])
-        ends = np.concatenate((document.text_starts[1:], [len(document.text)]))
-        paths = dict(zip(likely, heading_paths(document, document.text_starts, ends), strict=True))
-    return [paths.get(index, ()) for index in range(len(texts))]
+        document = read_together(likely)
+        bases = document.text_starts.tolist()
+        spans = pairwise([*bases, len(document.text)])
+        found = heading_paths(document.text, document.headings, spans, bases)
+        paths = dict(zip(likely, found, strict=True))
+    return [paths.get(origin, ()) for origin in origins]
 
 
 def _may_open_with_heading(text: str) -> bool:
@@ -33,20 +33,22 @@ def _may_open_with_heading(text: str) -> bool:
     return bool(_MARKED_OPENING.match(text) or (has_lines and _SHORT_OR_UNDERLINED.match(text)))
 
 
-def heading_paths(document: Document, starts: Ints, ends: Ints) -> list[tuple[str, ...]]:
-    """Return the titles over each chunk's first text, those that open the chunk included."""
+def heading_paths(
+    text: str, headings: list[Heading], spans: Iterable[tuple[int, int]], bases: Sequence[int] = ()
+) -> list[tuple[str, ...]]:
+    """Return the titles over each chunk's first text, those that open the chunk included.
+
+    `bases` is where each chunk's own text starts, if `text` is several.
+    """
     paths = []
     path: list[Heading] = []
     titles: tuple[str, ...] = ()
-    upcoming = document.headings[::-1]
-    bases = document.text_starts[locate(document.text_starts, starts + 1) - 1].tolist()
-    for start, end, base in zip(starts.tolist(), ends.tolist(), bases, strict=True):
+    upcoming = headings[::-1]
+    for (start, end), base in zip(spans, bases or repeat(0), strict=False):
         if path and path[0].start < base:
             path, titles = [], ()
         while upcoming and upcoming[-1].start < end:
-            if upcoming[-1].start > start and not _MARKS.fullmatch(
-                document.text, start, upcoming[-1].start
-            ):
+            if upcoming[-1].start > start and not _MARKS.fullmatch(text, start, upcoming[-1].start):
                 break
             heading = upcoming.pop()
             if heading.start >= base:

@@ -1,14 +1,9 @@
-"""A document put together again from its chunks, so that each is read in its place."""
+"""A document put together again from other splitters' chunks, which have no origin."""
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
 
 from bertchunker.records import Chunk
-from bertchunker.support.arrays import Ints
-from bertchunker.text.document import Document
 from bertchunker.text.tables import is_delimiter_row
 
 _ROW = re.compile(r"[|\t]|[,;](?![\d]{3}\b[^,;]*$)\S")
@@ -17,33 +12,14 @@ _LINE_REACH = 2000
 _DEEPEST_INDENT = 40
 
 
-class Joined(NamedTuple):
-    """A document, and where each chunk lies in its text."""
-
-    document: Document
-    starts: Ints
-    ends: Ints
-
-
-def join_many(documents: Sequence[Sequence[Chunk | str]]) -> Joined:
-    """Join the chunks of each of several documents, in order, and read them as one."""
-    joined = list(map(_join, documents))
-    document = Document.of_many([text for text, _ in joined])
-    spans = [
-        (base + start, base + end)
-        for base, (_, own) in zip(document.text_starts.tolist(), joined, strict=True)
-        for start, end in own
-    ]
-    return Joined(document, *np.array(spans, np.int64).reshape(-1, 2).T)
-
-
 def _may_start_with_row(text: str) -> bool:
     """Tell at a glance whether a chunk could start inside a table."""
     first = text[:_LINE_REACH].lstrip().partition("\n")[0]
     return first[:3].lower() in ("<tr", "<td", "<th") or bool(_ROW.search(first))
 
 
-def _join(chunks: Sequence[Chunk | str]) -> tuple[str, list[tuple[int, int]]]:
+def rejoin(chunks: Sequence[Chunk | str]) -> tuple[str, list[tuple[int, int]]]:
+    """Return a text that has these chunks in order, and the span of each."""
     parts: list[str] = []
     spans, length = [], 0
     before: Chunk | str = ""

@@ -2,16 +2,18 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from bertchunker.records import Source
 from bertchunker.support.arrays import Ints, locate, ranges
 from bertchunker.text.blocks import Block, Heading
 from bertchunker.text.kinds import BLOCK_DEPTH, DEPTHS, INNER_DEPTH, LINK_DEPTH, Kind
-from bertchunker.text.line_roles import find_roles
+from bertchunker.text.line_roles import read_lines
 from bertchunker.text.lines import Lines
 from bertchunker.text.sentences import find_sentences
 from bertchunker.text.tables import HTML_CELL, html_tables
@@ -42,8 +44,8 @@ class Layout(NamedTuple):
     blocks: list[Block]
 
 
-def read_layout(text: str, text_starts: Ints) -> Layout:
-    """Read the texts that start at these offsets, each as if it stood alone."""
+def read_layout(text: str, text_starts: Ints, sources: Sequence[Source]) -> Layout:
+    """Read the sources that start at these offsets, each as if it stood alone."""
     words = find_words(text)
     if not len(words.starts):
         nothing = np.empty(0, np.uint8)
@@ -62,7 +64,8 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
     kinds[sentences] = Kind.SENTENCE
 
     lines = Lines(text, words, text_starts)
-    roles = find_roles(text, words, lines, kinds[lines.firsts] == Kind.SENTENCE)
+    formats = [source.format for source in sources]
+    roles = read_lines(text, words, lines, kinds[lines.firsts] == Kind.SENTENCE, formats)
     in_whole_line = roles.is_whole[locate(lines.firsts, sentences + 1) - 1]
     kinds[sentences[in_whole_line]] = Kind.INNER_SENTENCE
     kinds[lines.firsts] = roles.kinds
@@ -83,7 +86,29 @@ def read_layout(text: str, text_starts: Ints) -> Layout:
         depths[inner] = depths[inner].clip(INNER_DEPTH)
         kinds[rows], kinds[header], depths[rows] = Kind.ROW, Kind.UNDER_HEADING, BLOCK_DEPTH
         blocks = sorted([*blocks, *(Block("table", *span) for span in tables)], key=itemgetter(1))
+    if "slides" in formats:
+        firsts = _first_words_of_slides(words, text_starts, sources)
+        kinds[firsts], depths[firsts] = Kind.HEADING, 0
+        headings = _with_slides(headings, words.starts[firsts].tolist())
     return Layout(words, kinds, depths, headings, blocks)
+
+
+def _first_words_of_slides(words: Words, text_starts: Ints, sources: Sequence[Source]) -> Ints:
+    offsets = [
+        base + page
+        for base, source in zip(text_starts.tolist(), sources, strict=True)
+        if source.format == "slides"
+        for page in source.pages[: bisect_left(source.pages, len(source.text.rstrip()))]
+    ]
+    return locate(words.starts, np.array(offsets, np.int64))
+
+
+def _with_slides(headings: list[Heading], starts: list[int]) -> list[Heading]:
+    """Open each slide with a top heading: its own, or one without a title."""
+    by_start = {heading.start: heading for heading in headings}
+    for start in starts:
+        by_start[start] = by_start.get(start, Heading(start, start, 1, ""))._replace(level=1)
+    return sorted(by_start.values())
 
 
 def _spans_of(pattern: re.Pattern[str], text: str, mark: str) -> Ints:

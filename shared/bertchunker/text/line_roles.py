@@ -1,17 +1,24 @@
 """What each line is: a heading, code, a row, an item, or the rest of the line before."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from bertchunker.records import Format
 from bertchunker.support.arrays import Bools, Ints, locate, ranges
 from bertchunker.text.blocks import CODE_INDENT, Block, Heading
 from bertchunker.text.kinds import Kind
 from bertchunker.text.lines import Lines
 from bertchunker.text.markup import read_markup
-from bertchunker.text.plain_headings import LONGEST_UNNUMBERED, Prose, find_plain_headings
+from bertchunker.text.plain_headings import (
+    LONGEST_UNNUMBERED,
+    Prose,
+    find_plain_headings,
+    read_number,
+)
 from bertchunker.text.tables import csv_delimiter, is_rule
 from bertchunker.text.words import (
     DIGIT,
@@ -36,9 +43,11 @@ class LineRoles(NamedTuple):
     is_inside: Bools  # It goes on with a block or heading.
 
 
-def find_roles(text: str, words: Words, lines: Lines, after_stop: Bools) -> LineRoles:
+def read_lines(
+    text: str, words: Words, lines: Lines, after_stop: Bools, formats: Sequence[Format | None]
+) -> LineRoles:
     """Read the lines of a document. `after_stop` flags those before which a sentence ends."""
-    headings, blocks, unmarked = _read_markup(lines)
+    headings, blocks, unmarked = _read_markup(lines, formats)
     is_marked, opens_marked = _cover(lines, [heading[:2] for heading in headings])
     is_code, opens_code = _cover(lines, [b[1:] for b in blocks if b.kind not in _LOOSE_KINDS])
     blocks = _with_loose_tables(words, lines, blocks, is_marked)
@@ -49,7 +58,8 @@ def find_roles(text: str, words: Words, lines: Lines, after_stop: Bools) -> Line
     is_item = lines.flags([line for line in signed if _ITEM.match(lines.texts[line])])
     is_prose[[line for line in signed if _ONLY_MARKS.fullmatch(lines.texts[line])]] = False
     is_wrapped = find_wraps(text, words, lines, is_prose, is_item, after_stop)
-    plain = _plain_headings(lines, unmarked, is_prose, is_wrapped, after_stop) if unmarked else []
+    is_bare = np.array([not known for known in formats])[lines.owners]
+    plain = _plain_headings(lines, unmarked, is_prose, is_wrapped, after_stop, is_bare)
     is_plain, opens_plain = _cover(lines, [heading[:2] for heading in plain])
     is_heading = is_marked | is_plain
 
@@ -74,14 +84,16 @@ def find_roles(text: str, words: Words, lines: Lines, after_stop: Bools) -> Line
     )
 
 
-def _read_markup(lines: Lines) -> tuple[list[Heading], list[Block], list[tuple[int, int, bool]]]:
+def _read_markup(
+    lines: Lines, formats: Sequence[Format | None]
+) -> tuple[list[Heading], list[Block], list[tuple[int, int, bool]]]:
     """Also return the texts whose plain lines may be headings, and whether each has a title."""
     edges = [*np.flatnonzero(lines.opens_text).tolist(), len(lines.texts)]
     headings: list[Heading] = []
     blocks: list[Block] = []
     unmarked = []
     for first, end in pairwise(edges):
-        own, own_blocks = read_markup(lines.of_text(first, end))
+        own, own_blocks = read_markup(lines.of_text(first, end), formats[lines.owners[first]])
         headings += [Heading(first + a, first + b, level, title) for a, b, level, title in own]
         blocks += [Block(kind, first + a, first + b) for kind, a, b in own_blocks]
         has_only_title = len(own) == 1 and own[0].start == 0 and not own_blocks
@@ -139,13 +151,21 @@ def _plain_headings(
     is_prose: Bools,
     is_wrapped: Bools,
     after_stop: Bools,
+    is_bare: Bools,
 ) -> list[Heading]:
+    if not texts:
+        return []
     is_numbered = lines.opening & DIGIT != 0
     is_short = (lines.widths <= LONGEST_UNNUMBERED) & (lines.opening & (LETTER | LOWER) == LETTER)
     is_short &= lines.after_blank | after_stop | ~is_wrapped
     # Most lines are ruled out here, at no cost for each.
     is_short &= lines.after_blank | ~lines.next(after_stop)
-    may_open = is_prose & (is_numbered | is_short | lines.opens_text)  # after a byte order mark
+    is_short |= lines.opens_text  # after a byte order mark
+    # In a known format, a line that could have been marked and was not needs a number.
+    is_numbered |= ~is_bare & lines.flags(
+        [n for n in np.flatnonzero(is_short & ~is_bare).tolist() if read_number(lines.texts[n])]
+    )
+    may_open = is_prose & (is_numbered | (is_short & is_bare))
     headings: list[Heading] = []
     for first, end, has_title in texts:
         candidates = np.flatnonzero(may_open[first:end]).tolist()

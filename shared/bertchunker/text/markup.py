@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from bertchunker.records import Format
 from bertchunker.text.blocks import NESTED_LEVEL, Block, Heading, Markup, TextLines
 from bertchunker.text.front_matter import read_front_matter
 from bertchunker.text.markdown import read_markdown
@@ -18,21 +19,23 @@ _CAPTION = re.compile(
 _BOLD_LEVEL = 7
 
 
-def read_markup(lines: TextLines) -> Markup:
-    """Read a text as Markdown, unless it shows itself to be reStructuredText or source code."""
+def read_markup(lines: TextLines, known: Format | None) -> Markup:
+    """Read a text in its known format, or as Markdown unless it shows itself to be another."""
+    if known == "code":
+        return Markup([], top_level_blocks(lines))
     front = read_front_matter(lines)
     first = front.blocks[0].end if front.blocks else 0
-    headings, blocks = read_markdown(lines, first)
+    headings, blocks = ([], []) if known == "rst" else read_markdown(lines, first)
     hashed = [heading for heading in headings if lines.texts[heading.start][:2] in ("# ", "##")]
     hashed = [heading for heading in hashed if heading.title]
-    if not hashed and is_rst(lines):
+    if known == "rst" or (not (known or hashed) and is_rst(lines)):
         headings, blocks = read_rst(lines, first)
-    elif not front.blocks and is_source_code(lines, blocks):
+    elif not (known or front.blocks) and is_source_code(lines, blocks):
         return Markup([], top_level_blocks(lines))
     else:
-        if _are_prompts(hashed, lines):
+        if not known and _are_prompts(hashed, lines):
             headings, hashed = sorted(set(headings) - set(hashed)), []
-        is_markdown = bool(hashed or front.blocks)
+        is_markdown = bool(known or hashed or front.blocks)
         if not is_markdown:  # In text from a PDF, a lone dash is more likely an empty cell.
             headings = [heading for heading in headings if lines.texts[heading.end - 1] != "-"]
         blocks = [part for block in blocks for part in _code_within(block, lines, is_markdown)]

@@ -46,7 +46,7 @@ def find_plain_headings(prose: Prose, candidates: list[int]) -> list[Heading]:
     # Backwards, since a heading may stand over another instead of over text.
     for first in reversed(candidates):
         follower = found[-1].start if found else -1
-        if number := _read_number(texts[first]):
+        if number := read_number(texts[first]):
             is_parent = numbers.get(follower, ())[:-1] == number
             if end := _end_of_numbered(prose, first, number, follower if is_parent else -1):
                 numbers[first] = number
@@ -56,7 +56,8 @@ def find_plain_headings(prose: Prose, candidates: list[int]) -> list[Heading]:
     return _with_levels(_without_doubtful(found[::-1], numbers, prose), numbers)
 
 
-def _read_number(line: str) -> tuple[int, ...]:
+def read_number(line: str) -> tuple[int, ...]:
+    """Return the parts of the number that a line opens with, as a heading may."""
     number = _NUMBER.match(line)
     return tuple(map(int, number[number.lastindex or 0].split("."))) if number else ()
 
@@ -67,9 +68,9 @@ def _end_of_numbered(prose: Prose, first: int, number: tuple[int, ...], child: i
     later = range(first + 1, min(len(texts), first + _MOST_LINES + 1))
     end = next((line for line in later if after_blank[line]), None)
     stands_apart = after_blank[first] and end is not None
-    if end is not None and stands_apart and not any(map(_read_number, texts[first + 1 : end])):
+    if end is not None and stands_apart and not any(map(read_number, texts[first + 1 : end])):
         is_hanging = len(number) > 1 and indents[end] > indents[first]
-        if is_hanging and not _read_number(texts[end]):  # Only a heading stands in the margin.
+        if is_hanging and not read_number(texts[end]):  # Only a heading stands in the margin.
             return end if sum(map(len, texts[first:end])) <= LONGEST_TITLE else None
         if texts[end - 1][-1] not in "?？" and end > first + 1:
             end, stands_apart = first + 1, False
@@ -77,7 +78,7 @@ def _end_of_numbered(prose: Prose, first: int, number: tuple[int, ...], child: i
         end, stands_apart = first + 1, False
     if end == len(texts) or not _may_be_title(_NUMBER.sub("", _title(texts[first:end]), count=1)):
         return None
-    if end == child or (len(number) == 1 and _read_number(texts[end])[:-1] == number):
+    if end == child or (len(number) == 1 and read_number(texts[end])[:-1] == number):
         return end
     if len(number) == 1 and texts[first][0].isdigit():
         # It could as well be an item of a list, or a running header after its page number.
@@ -86,7 +87,7 @@ def _end_of_numbered(prose: Prose, first: int, number: tuple[int, ...], child: i
             return None
         if not (after_blank[first] or _is_finished(prose, first - 1)):
             return None
-        if first and _read_number(texts[first - 1]) == (number[0] - 1,):
+        if first and read_number(texts[first - 1]) == (number[0] - 1,):
             return None
     return end if _opens_prose(prose, end, stands_apart) else None
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from bertchunker.reading.corpus import Article, Block
-from bertchunker.reading.rendering import ONE_LINE, UNPUNCTUATED, Style
+from bertchunker.evaluation.corpus import Article, Block
+from bertchunker.evaluation.rendering import ONE_LINE, UNPUNCTUATED, Style
 
 _STYLES = {
     ONE_LINE: 54,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bertchunker.evaluation.corpus import Article
+from bertchunker.evaluation.rendering import ONE_LINE, Rendering, render
 from bertchunker.networks.word_edits import edit_words
-from bertchunker.reading.corpus import Article
-from bertchunker.reading.rendering import ONE_LINE, Rendering, render
 from bertchunker.scoring.protocol import Scorer, checked_scores
 from bertchunker.support.arrays import Floats, locate, sigmoid
 from bertchunker.text.document import Document

@@ -10,10 +10,10 @@ from random import Random
 import torch
 
 from bertchunker.evaluation.boundaries import ranking_quality
+from bertchunker.evaluation.corpus import Article, hold_out, read_articles
+from bertchunker.evaluation.rendering import ONE_LINE, render
 from bertchunker.networks.loop import Loop, Member, fit_members
 from bertchunker.networks.word_edits import find_synonyms
-from bertchunker.reading.corpus import Article, hold_out, read_articles
-from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.scoring.loading import ENSEMBLE_FILE, load_scorer
 from bertchunker.scoring.model_folder import FORMAT_VERSION
 from bertchunker.support.files import StrPath, check_vacant, whole_folder

@@ -13,11 +13,11 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
+from bertchunker.evaluation.corpus import Article
+from bertchunker.evaluation.rendering import ONE_LINE, render
 from bertchunker.networks.export import to_onnx
 from bertchunker.networks.hub import hub_guard
 from bertchunker.networks.sentence_encoder import MINILM
-from bertchunker.reading.corpus import Article
-from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.scoring import model_folder, sentence
 from bertchunker.scoring.features import (
     CUE_COUNT,

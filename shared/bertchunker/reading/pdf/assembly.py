@@ -9,9 +9,9 @@ from bertchunker.reading.pdf.flow import LARGE, Body, Part, find_parts
 from bertchunker.reading.pdf.outline import is_usable, place_outline
 from bertchunker.reading.pdf.prominence import is_prose, text_of, title_part, with_headings
 from bertchunker.reading.running import DEPTH, Edge, running_lines
-from bertchunker.reading.source import Source
 from bertchunker.reading.wrapping import LEADER, Joiner
 from bertchunker.reading.writing import fenced, heading, plain, table, true_title
+from bertchunker.records import Source
 
 _MARGIN_GAP = 1.4  # times the usual distance between lines
 _BULLET = re.compile(r"^[•‣◦▪●■]\s*")

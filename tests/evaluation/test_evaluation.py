@@ -26,8 +26,8 @@ from bertchunker.evaluation import (
     sweep,
 )
 from bertchunker.evaluation.boundaries import average_precision, calibration_error, window_errors
+from bertchunker.evaluation.corpus import Article, Block
 from bertchunker.evaluation.splitters import build_index
-from bertchunker.reading.corpus import Article, Block
 from conftest import ROOT
 from promises import Favouring
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from bertchunker.reading.corpus import Article, Block
+from bertchunker.evaluation.corpus import Article, Block
 
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}--']+", regex.V1)
 _ATTACHED_MARK = regex.compile(r"[.,;:?!)](?!\w)|\((?=\w)")

@@ -10,10 +10,10 @@ from transformers import AutoModel, AutoTokenizer, BertForTokenClassification
 from bertchunker import Chunker, ZeroScorer
 from bertchunker.cli import main
 from bertchunker.evaluation import evaluate_boundaries
+from bertchunker.evaluation.corpus import Article, Block, hold_out, read_articles
+from bertchunker.evaluation.rendering import ONE_LINE, render
 from bertchunker.networks import loop
 from bertchunker.networks.word_edits import edit_words, find_synonyms
-from bertchunker.reading.corpus import Article, Block, hold_out, read_articles
-from bertchunker.reading.rendering import ONE_LINE, render
 from bertchunker.training import Recipe, train
 from bertchunker.training.examples import epoch_examples, label
 from bertchunker.training.sentence_model import SentenceModel

@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
+from bertchunker.evaluation.corpus import Block, read_articles
 from bertchunker.reading import office
-from bertchunker.reading.corpus import Block, read_articles
 from bertchunker.reading.reader import read
 
 OOXML = "http://schemas.openxmlformats.org"

@@ -36,7 +36,11 @@ def file(tmp_path, handbook):
 
 def test_one_object_per_chunk(split, file, handbook):
     chunks = Chunker(300, 50, tokenizer=len).split(handbook)
-    expected = [{"source": str(file), **asdict(c), "headings": list(c.headings)} for c in chunks]
+    expected = [
+        {"source": str(file), "headings": list(chunk.headings)}
+        | {name: getattr(chunk, name) for name in ("text", "start", "end", "size", "score")}
+        for chunk in chunks
+    ]
     flags = ["--chunk-size", "300", "--chunk-overlap", "50", "--tokenizer", "len"]
     assert split(file, file, *flags) == (0, expected * 2, "")
 

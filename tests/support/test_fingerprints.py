@@ -107,8 +107,8 @@ def test_keys_are_the_same_in_every_process():
     keys = [
         subprocess.check_output(
             [sys.executable, "-c", program],
-            cwd=ROOT / "tests",
-            env=os.environ | {"PYTHONHASHSEED": seed},
+            cwd=ROOT / "tests" / "support",
+            env=os.environ | {"PYTHONHASHSEED": seed, "PYTHONPATH": str(ROOT / "tests")},
         )
         for seed in "12"
     ]
