@@ -19,6 +19,7 @@ from bertchunker.text.plain_headings import (
     find_plain_headings,
     read_number,
 )
+from bertchunker.text.patterns import LIST_ITEM
 from bertchunker.text.tables import csv_delimiter, is_rule
 from bertchunker.text.words import (
     DIGIT,
@@ -28,7 +29,6 @@ from bertchunker.text.words import (
 )
 from bertchunker.text.wraps import find_wraps
 
-_ITEM = re.compile(r"(?:[-*+]|\(?\d{1,3}[.)]|\(?[a-z]\)|\([ivx]{1,5}\))\s|[•‣◦▪●■・]")
 _ONLY_MARKS = re.compile(r"[-=*_ ]{3,}")
 _LOOSE_KINDS = "html", "table"  # The other blocks are cut between lines, as code is.
 
@@ -55,7 +55,7 @@ def read_lines(
     is_prose = ~(is_code | is_row | is_marked)
     is_signed = (lines.opening & LETTER == 0) | (words.ends[lines.firsts] - lines.starts == 2)
     signed = np.flatnonzero(is_signed & is_prose).tolist()
-    is_item = lines.flags([line for line in signed if _ITEM.match(lines.texts[line])])
+    is_item = lines.flags([line for line in signed if LIST_ITEM.match(lines.texts[line])])
     is_prose[[line for line in signed if _ONLY_MARKS.fullmatch(lines.texts[line])]] = False
     is_wrapped = find_wraps(text, words, lines, is_prose, is_item, after_stop)
     is_bare = np.array([not known for known in formats])[lines.owners]

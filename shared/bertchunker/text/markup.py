@@ -8,14 +8,13 @@ from bertchunker.records import Format
 from bertchunker.text.blocks import NESTED_LEVEL, Block, Heading, Markup, TextLines
 from bertchunker.text.front_matter import read_front_matter
 from bertchunker.text.markdown import read_markdown
+from bertchunker.text.patterns import CAPTION
 from bertchunker.text.rst import is_rst, read_rst
 from bertchunker.text.source_code import is_source_code, reads_as_prose, top_level_blocks
 from bertchunker.text.titles import markdown_title
 
 _BOLD_LINE = re.compile(r"(\*\*|__)(?![\s*])((?:(?!\1).){1,80})(?<![.!,;:。：\s])\1")
-_CAPTION = re.compile(
-    r"(?i)(?:fig(?:ure)?|table|note|warning|caution|tip)\b\.? ?(?:\d|:|$)|\S*[./]\S+$"
-)
+_FILE_NAME = re.compile(r"\S*[./]\S+")
 _BOLD_LEVEL = 7
 
 
@@ -76,7 +75,8 @@ def _bold_headings(lines: TextLines, headings: list[Heading], blocks: list[Block
         Heading(number, number + 1, _BOLD_LEVEL, markdown_title(line))
         for number, line in enumerate(texts[:-1])
         if line[0] in "*_" and after_blank[number] and not indents[number]
-        if (bold := _BOLD_LINE.fullmatch(line)) and not _CAPTION.match(bold[2])
+        if (bold := _BOLD_LINE.fullmatch(line))
+        if not (CAPTION.match(bold[2]) or _FILE_NAME.fullmatch(bold[2]))
         if after_blank[number + 1] or not texts[number + 1][0].islower()
     ]
     if not found:

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from bertchunker.text.blocks import Heading, TextLines
+from bertchunker.text.patterns import CAPTION, LIST_ITEM
 from bertchunker.text.titles import LONGEST_TITLE, plain_title
 
 LONGEST_UNNUMBERED = 100
@@ -13,13 +14,11 @@ _NUMBER = re.compile(
     r"(?:(?i:chapter|kapitel|chapitre|cap[ií]tulo|capitolo|hoofdstuk|глава)\s(\d{1,3})[.:]?\s"
     r"|第\s?(\d{1,3})\s?章|(\d{1,2}(?:\.\d{1,2}){1,4})\.?\s|(\d{1,2})\.?\s)\s*(?=[^\d\s])"
 )
-_CAPTION = re.compile(r"(?i)(?:fig(?:ure)?|table|page|abb|tabelle|рис|таблица|図|表)\.? ?\d")
 _NO_TITLE = re.compile(
-    r"\. ?\. ?\.|[$€£%=|@<>{}©\t]|://| {3}|[!-~]{34}|\d[,.]\d{3}|\d \d|^\w+ \d{4}$"
+    r"\. ?\. ?\.|[$€£%=|@<>{}©\t]|://| {3}|[!-~]{34}|\d[,.]\d{3}|\d \d|^\w+ \d{4}$|^(?i:page) \d"
     r"| (?:a|an|the|of|and|or|to|in|for|with|by|is|are|that)$"
 )
 _WRAP_WITHOUT_SPACE = re.compile("(?<=[\\u3000-\\u9fff])\\n(?=[\\u3000-\\u9fff])")
-_ITEM = re.compile(r"[-*+•] \w")
 _STOPS = tuple(".!?。！？…।؟")
 _STOP = re.compile(r"[^\s\d][.!?…][\"”’)\]]*(?:\s|$|\[)|[。！？।؟]|[:：]$")
 _PAUSES = tuple(",;:，；：、-—–(")
@@ -117,7 +116,7 @@ def _is_unnumbered(prose: Prose, line: int, follower: int) -> bool:
 def _may_be_title(title: str) -> bool:
     if not title[:1].isalpha() or title[0].islower():
         return False
-    if _CAPTION.match(title) or _NO_TITLE.search(title):
+    if CAPTION.match(title) or _NO_TITLE.search(title):
         return False
     if title[-1] in "?？":
         return len(title) < LONGEST_TITLE
@@ -147,7 +146,7 @@ def _is_finished(prose: Prose, line: int) -> bool:
     text = prose.lines.texts[line]
     if text.rstrip(_CLOSERS).endswith(_STOPS):
         return True
-    is_paragraph = len(text) > LONGEST_UNNUMBERED or prose.is_wrapped[line] or _ITEM.match(text)
+    is_paragraph = len(text) > LONGEST_UNNUMBERED or prose.is_wrapped[line] or LIST_ITEM.match(text)
     return prose.lines.after_blank[line + 1] and bool(is_paragraph) and text[-1] not in ":："
 
 
