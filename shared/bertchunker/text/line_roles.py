@@ -13,13 +13,13 @@ from bertchunker.text.blocks import CODE_INDENT, Block, Heading
 from bertchunker.text.kinds import Kind
 from bertchunker.text.lines import Lines
 from bertchunker.text.markup import read_markup
+from bertchunker.text.patterns import LIST_ITEM
 from bertchunker.text.plain_headings import (
     LONGEST_UNNUMBERED,
     Prose,
     find_plain_headings,
     read_number,
 )
-from bertchunker.text.patterns import LIST_ITEM
 from bertchunker.text.tables import csv_delimiter, is_rule
 from bertchunker.text.words import (
     DIGIT,
