@@ -13,6 +13,11 @@ _LIKE_MARKUP = re.compile(
 )
 _HEADLESS_TABLE = re.compile(r"^\|[ |]+\n\|[ |:-]+\n((?:\|.*\n?)+)", re.MULTILINE)
 _INLINE_MARK = re.compile(r"[\\`*_~\[<{&]")
+_FIGURE = "0123456789+-−–‑=(), "
+_RAISED = str.maketrans(_FIGURE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼⁽⁾, ")
+_LOWERED = str.maketrans(_FIGURE, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₋₌₍₎, ")
+# An ordinal's ending, a note in brackets and a sign such as † or ® cannot be taken for a figure.
+_CLEAR_ON_THE_LINE = re.compile(r"st|nd|rd|th|\[.*\]|[\Wºª]*")
 
 
 def plain(text: str) -> str:
@@ -24,6 +29,25 @@ def heading(title: str, level: int) -> str:
     """Return a heading that is read as exactly this title."""
     is_plain = markdown_title(title) == plain_title(title)
     return f"{'#' * min(level, 6)} " + (title if is_plain else _INLINE_MARK.sub(r"\\\g<0>", title))
+
+
+def raised(text: str) -> str:
+    """Write a superscript so that it joins no figure before it: 10⁶, 2^n, 10^(1.5), but 1st."""
+    return _off_the_line(text, _RAISED, "^")
+
+
+def lowered(text: str) -> str:
+    """Write a subscript so that it joins no figure before it: 101₂, x_i, V_(max)."""
+    return _off_the_line(text, _LOWERED, "_")
+
+
+def _off_the_line(text: str, small: dict[int, int], mark: str) -> str:
+    core = text.strip()
+    if not core.strip(_FIGURE):
+        return text.translate(small)
+    if _CLEAR_ON_THE_LINE.fullmatch(core):
+        return text
+    return text.replace(core, mark + (core if len(core) == 1 else f"({core})"))
 
 
 def fenced(code: str, language: str = "") -> str:
