@@ -1,14 +1,12 @@
 """Context: where a chunk stands in its document, in a few terms."""
 
 import re
-from bisect import bisect_left
-from functools import cache
 
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.salience import SalientWords
 from bertchunker.text.characters import encodable
 from bertchunker.text.placing import Placed
-from bertchunker.text.tables import table_header
+from bertchunker.text.table_headers import find_headers
 from bertchunker.text.titles import is_real_title, markdown_title, plain_title
 
 # A long title would make all of a document's chunks alike to an embedder.
@@ -25,7 +23,7 @@ def find_contexts(placed: Placed, given: str | None, words: SalientWords) -> lis
     """
     if not placed.spans:
         return []
-    paths, headers = placed.paths, _table_headers(placed)
+    paths, headers = placed.paths, [header.rows for header in find_headers(placed)]
     title = _choose_title(given, placed.source.text[slice(*placed.spans[0])], paths[0])
     has_labels = bool(title) or any(paths)
     contexts = []
@@ -36,7 +34,8 @@ def find_contexts(placed: Placed, given: str | None, words: SalientWords) -> lis
             is_whole = not (is_long_title or words.is_banned(label))
             terms += [label] if is_whole else words.of_label(label, index)[:_SALIENT_WORDS]
         for row in header:
-            terms.append(" | ".join(cell for cell in row.split(" | ") if not words.is_banned(cell)))
+            cells = row[:_LONGEST_HEADER].split(" | ")
+            terms.append(" | ".join(cell for cell in cells if not words.is_banned(cell)))
         terms += [] if has_labels or header else words.around(index)
         contexts.append(list({term.lower(): encodable(term) for term in terms if term}.values()))
     return contexts
@@ -49,19 +48,3 @@ def _choose_title(given: str | None, first: str, first_path: tuple[str, ...]) ->
     line = _TITLE_LINE.match(first)
     title = markdown_title(line[1]) if line else ""
     return title if is_real_title(title) and first_path[:1] in ((), (title,)) else ""
-
-
-def _table_headers(placed: Placed) -> list[list[str]]:
-    """Return the header rows of the table that each chunk starts in the middle of, if any."""
-    tables = [block for block in placed.outline.blocks if block.kind == "table"]
-    nearest = [bisect_left(tables, start, key=lambda t: t.start) - 1 for start, _ in placed.spans]
-
-    @cache
-    def header_of(number: int) -> list[str]:
-        rows = table_header(placed.source.text[tables[number].start : tables[number].end])
-        return [row[:_LONGEST_HEADER] for row in rows]
-
-    return [
-        header_of(number) if number >= 0 and start < tables[number].end else []
-        for number, (start, _) in zip(nearest, placed.spans, strict=True)
-    ]
