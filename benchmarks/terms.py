@@ -11,7 +11,7 @@ from bertchunker.learned.ngrams import MEASURES
 from bertchunker.learned.roger import Roger
 from bertchunker.learned.settings import RogerSettings
 from bertchunker.reading.decoding import read_records
-from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.analysis import Analysis
 from timing import parser_for, show
 
 
@@ -38,7 +38,7 @@ def extraction(training, validation, test, settings):
 
 def ranking(training, test):
     training, test = (
-        read_labels([Passage(text, "en") for text in texts], terms)
+        read_labels([Analysis(text, "en") for text in texts], terms)
         for texts, terms in (training, test)
     )
     roger = Roger(RogerSettings())

@@ -19,12 +19,12 @@ import stop_words
 import wordfreq
 
 from bertchunker.evaluation.corpus import read_articles
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.background import USUAL_BURSTINESS
 from bertchunker.tagging.hashing import DATA_FOLDER, hash_words, short_keys
 from bertchunker.tagging.inflection import base_forms
 from bertchunker.tagging.languages import NAMES, clues
 from bertchunker.tagging.parts_of_speech import MODELLED
-from bertchunker.tagging.passage import Passage
 
 PASSAGE_LENGTH, MOST_PASSAGES = 2000, 16_000
 WORDS_PER_PASSAGE = 200  # fewer than it has, since words come in bursts
@@ -49,8 +49,8 @@ def frequencies(language):
 def write_words(language, texts):
     holders, repeaters = Counter(), Counter()
     for text in texts:
-        passage = Passage(text, language)
-        uses = Counter(map(passage.bases.__getitem__, passage.tokens.ids.tolist()))
+        analysis = Analysis(text, language)
+        uses = Counter(map(analysis.bases.__getitem__, analysis.tokens.ids.tolist()))
         holders.update(uses.keys())
         repeaters.update(base for base, count in uses.items() if count > 1)
     sources = [{base: n / len(texts) for base, n in holders.items() if n >= 3}] if texts else []

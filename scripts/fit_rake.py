@@ -41,7 +41,7 @@ def phrases_of(candidates, language):
     """Return what each candidate must share with a keyword to be one."""
     uses, firsts = candidates.uses, candidates.counted.local.firsts[candidates.kept]
     spans = zip(uses.firsts[firsts], uses.firsts[firsts] + uses.lengths[firsts], strict=True)
-    return [match_key(candidates.batch.passage.spell(*span), language) for span in spans]
+    return [match_key(candidates.batch.analysis.spell(*span), language) for span in spans]
 
 
 def tabulate(documents, truths, language):

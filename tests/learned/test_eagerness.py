@@ -7,20 +7,20 @@ import pytest
 from bertchunker.learned.labels import Glossary, read_labels
 from bertchunker.learned.span_decoding import Eagerness, count_words
 from bertchunker.learned.span_fitting import _hold_out
-from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.analysis import Analysis
 
 GLOSSARY = Glossary({"saddle": True, "rein": True})
-RIDING = Passage("The saddle and the rein were wet. " * 40, "en")
-MEDICINE = Passage("The heart and the liver were sound. " * 40, "en")
+RIDING = Analysis("The saddle and the rein were wet. " * 40, "en")
+MEDICINE = Analysis("The heart and the liver were sound. " * 40, "en")
 
 
 def test_eagerness_rises_as_the_glossary_grows_rare():
     eagerness = Eagerness(-1.0, uses_per_word=2 / 7)
     familiar, mixed, new = (
-        eagerness.of(passages, GLOSSARY) for passages in ([RIDING], [RIDING, MEDICINE], [MEDICINE])
+        eagerness.of(analyses, GLOSSARY) for analyses in ([RIDING], [RIDING, MEDICINE], [MEDICINE])
     )
     assert (familiar, mixed, new) == pytest.approx((-1, 0.75, 2.5), abs=0.1)
-    assert eagerness.of([Passage("Hello.", "en")], GLOSSARY) < 0
+    assert eagerness.of([Analysis("Hello.", "en")], GLOSSARY) < 0
 
 
 def test_a_validated_eagerness_holds_for_all_texts():
@@ -29,6 +29,6 @@ def test_a_validated_eagerness_holds_for_all_texts():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_text_that_is_much_of_the_data_is_never_held_out(seed):
-    passages = [RIDING, *(Passage(f"Saddle number {n} is wet.", "en") for n in range(20))]
-    training, validation = _hold_out(read_labels(passages, ["saddle", "rein"]), Random(seed))
-    assert (len(training.passages), count_words(validation.passages)) == (19, 10)
+    analyses = [RIDING, *(Analysis(f"Saddle number {n} is wet.", "en") for n in range(20))]
+    training, validation = _hold_out(read_labels(analyses, ["saddle", "rein"]), Random(seed))
+    assert (len(training.analyses), count_words(validation.analyses)) == (19, 10)

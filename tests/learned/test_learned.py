@@ -13,8 +13,8 @@ from bertchunker import ChunkClassifier, Tagger, TermExtractor
 from bertchunker.cli import main
 from bertchunker.learned import read_teanga
 from bertchunker.learned.labels import read_labels
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.neural.models import open_writer
-from bertchunker.tagging.passage import Passage
 from bertchunker.training import train_tagger
 from conftest import MINILM
 from langchain_bertchunker import BertKeywordTransformer
@@ -57,8 +57,8 @@ def fitted(small):
 
 
 def marked(text, labels):
-    [passage], [mentions], _ = read_labels([Passage(text, "en")], labels)
-    return [(passage.spell(first, stop), role) for first, stop, role, _ in mentions]
+    [analysis], [mentions], _ = read_labels([Analysis(text, "en")], labels)
+    return [(analysis.spell(first, stop), role) for first, stop, role, _ in mentions]
 
 
 def test_labels_match_in_any_case_and_the_longest_wins():

@@ -15,9 +15,9 @@ from bertchunker.support.checks import check_count, check_texts
 from bertchunker.support.extras import require
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import in_slices
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.documents import MAX_TAGGED_LENGTH
 from bertchunker.tagging.languages import detect_language, document_language, resolve_language
-from bertchunker.tagging.passage import Passage
 
 _LEAST_TERMS = 2
 _TEXTS_PER_BATCH = 256
@@ -30,8 +30,8 @@ class _Method(Protocol):
     def fit(self, training: Examples, validation: Examples | None) -> str:
         """Learn, and return a hash of what was learned."""
 
-    def find(self, passages: list[Passage], together: bool) -> list[list[Mention]]:
-        """Return each passage's mentions. `together` says that they are one document."""
+    def find(self, analyses: list[Analysis], together: bool) -> list[list[Mention]]:
+        """Return each analysis's mentions. `together` says that they are one document."""
 
     def write(self, folder: Path) -> dict[str, Any]: ...
 
@@ -137,7 +137,7 @@ class TermExtractor(LearnedTagger):
         examples = read_labels(_read(check_texts(texts, MAX_TAGGED_LENGTH), self.language), labels)
         if len(terms := examples.terms()) < least:
             raise ValueError(
-                f"the {name} mark too few terms in their {len(examples.passages)} texts: found "
+                f"the {name} mark too few terms in their {len(examples.analyses)} texts: found "
                 f"{sorted(terms)}, need {least}. Add terms that occur, or texts that use them"
             )
         return examples
@@ -155,26 +155,26 @@ class TermExtractor(LearnedTagger):
         self._check_fitted()
         terms: list[list[Term]] = []
         for batch in in_slices(texts, max(1, len(texts)) if together else _TEXTS_PER_BATCH):
-            passages = _read(batch, language)
-            terms += map(self._merge, passages, self._model.find(passages, together))
+            analyses = _read(batch, language)
+            terms += map(self._merge, analyses, self._model.find(analyses, together))
         return terms
 
-    def _merge(self, passage: Passage, found: Sequence[Mention]) -> list[Term]:
+    def _merge(self, analysis: Analysis, found: Sequence[Mention]) -> list[Term]:
         """Make one term of all its mentions. The glossary overrules the model."""
-        mentions: Iterable[Mention] = [*found, *self._glossary.find(passage)]
+        mentions: Iterable[Mention] = [*found, *self._glossary.find(analysis)]
         if not self.keep_stop_words:
-            mentions = trimmed(passage, mentions)
+            mentions = trimmed(analysis, mentions)
         uses: dict[tuple[str, Role], dict[tuple[int, int], float]] = {}
         for first, stop, role, score in mentions:
-            start = int(passage.tokens.starts[first])
-            end = int(passage.tokens.ends[stop - 1]) if first < stop else start
-            key = normal(passage.text[start:end])
+            start = int(analysis.tokens.starts[first])
+            end = int(analysis.tokens.ends[stop - 1]) if first < stop else start
+            key = normal(analysis.text[start:end])
             if self._glossary.labels.get(key, True):
                 uses.setdefault((key, role), {})[start, end] = score
         terms = []
         for (_, role), scores in uses.items():
             spans = tuple(sorted(scores))
-            text = " ".join(passage.text[slice(*spans[0])].split())
+            text = " ".join(analysis.text[slice(*spans[0])].split())
             terms.append(Term(text, max(scores.values()), spans, role))
         return sorted(terms, key=lambda term: (-term.score, -len(term.spans), term.spans))
 
@@ -186,8 +186,8 @@ class TermExtractor(LearnedTagger):
         self._glossary = Glossary(learned["glossary"])
 
 
-def _read(texts: list[str], language: str | None) -> list[Passage]:
-    return [Passage(text, language or detect_language(text)) for text in texts]
+def _read(texts: list[str], language: str | None) -> list[Analysis]:
+    return [Analysis(text, language or detect_language(text)) for text in texts]
 
 
 def _new_model(method: str, settings: dict[str, Any]) -> _Method:

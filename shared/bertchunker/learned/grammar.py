@@ -20,7 +20,7 @@ Orders: TypeAlias = Sequence[Sequence[str | Sequence[str]]]
 
 
 class Mention(NamedTuple):
-    """Words `first` up to `stop` of a passage."""
+    """Words `first` up to `stop` of a text."""
 
     first: int
     stop: int

@@ -1,4 +1,4 @@
-"""Every kind of `labels=` as mentions in passages."""
+"""Every kind of `labels=` as mentions in analyses."""
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from bertchunker.learned.grammar import Mention, Role
 from bertchunker.support.arrays import Bools
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.parts_of_speech import CAPITAL, MODELLED
-from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.roles import NOUN, find_roles
+from bertchunker.tagging.roles import NOUN, find_word_roles
 from bertchunker.tagging.stop_lists import stop_list
 from bertchunker.tagging.tokens import ELIDING, tokenise
 
@@ -41,56 +41,56 @@ class Glossary:
                 known[key] = bool(label) or known.get(key, False)
         return cls(known)
 
-    def find(self, passage: Passage) -> list[Mention]:
+    def find(self, analysis: Analysis) -> list[Mention]:
         """Return the uses of the terms. Where phrases overlap, the longest wins."""
-        matches = _longest_first(self._matches(passage)) if self.labels else []
+        matches = _longest_first(self._matches(analysis)) if self.labels else []
         return [mention for mention in matches if mention.score]
 
-    def _matches(self, passage: Passage) -> Iterator[Mention]:
-        if passage.language not in self._matchers:
-            self._matchers[passage.language] = Matcher(list(self.labels), passage.language, True)
-        matcher = self._matchers[passage.language]
-        for start, end, phrase in matcher.find(passage.text):
+    def _matches(self, analysis: Analysis) -> Iterator[Mention]:
+        if analysis.language not in self._matchers:
+            self._matchers[analysis.language] = Matcher(list(self.labels), analysis.language, True)
+        matcher = self._matchers[analysis.language]
+        for start, end, phrase in matcher.find(analysis.text):
             label = self.labels[matcher.phrases[phrase]]
-            yield Mention(*passage.words_within(start, end), score=float(label))
+            yield Mention(*analysis.words_within(start, end), score=float(label))
 
 
 class Examples(NamedTuple):
-    """Passages with their true mentions. `glossary` is empty if the labels were spans."""
+    """Analyses with their true mentions. `glossary` is empty if the labels were spans."""
 
-    passages: list[Passage]
+    analyses: list[Analysis]
     mentions: list[list[Mention]]
     glossary: Glossary
 
     def terms(self) -> set[str]:
-        """Return the distinct terms that the passages mention."""
+        """Return the distinct terms that the analyses mention."""
         return {term for term, _ in self.terms_with_roles()}
 
     def terms_with_roles(self) -> set[tuple[str, Role]]:
         """Return each distinct pair of a term and its role."""
         return {
-            (normal(passage.spell(first, stop)), role)
-            for passage, mentions in zip(self.passages, self.mentions, strict=True)
+            (normal(analysis.spell(first, stop)), role)
+            for analysis, mentions in zip(self.analyses, self.mentions, strict=True)
             for first, stop, role, _ in mentions
             if first < stop
         }
 
 
-def read_labels(passages: list[Passage], labels: Labels) -> Examples:
-    """Find the labels in the passages."""
+def read_labels(analyses: list[Analysis], labels: Labels) -> Examples:
+    """Find the labels in the analyses."""
     if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         raise TypeError("labels must be terms, a mapping of terms to 1 or 0, or each text's spans")
     entries = list(labels)
     if isinstance(labels, Mapping) or all(isinstance(entry, str) for entry in entries):
         glossary = Glossary.of(labels if isinstance(labels, Mapping) else dict.fromkeys(entries, 1))
-        return Examples(passages, list(map(glossary.find, passages)), glossary)
-    if len(entries) != len(passages):
-        raise ValueError(f"there are {len(passages)} texts, but spans for {len(entries)}")
+        return Examples(analyses, list(map(glossary.find, analyses)), glossary)
+    if len(entries) != len(analyses):
+        raise ValueError(f"there are {len(analyses)} texts, but spans for {len(entries)}")
     mentions = [
-        _longest_first(_read_spans(passage, spans, number))
-        for number, (passage, spans) in enumerate(zip(passages, entries, strict=True))
+        _longest_first(_read_spans(analysis, spans, number))
+        for number, (analysis, spans) in enumerate(zip(analyses, entries, strict=True))
     ]
-    return Examples(passages, mentions, Glossary({}))
+    return Examples(analyses, mentions, Glossary({}))
 
 
 def read_teanga(corpus: Any, layer: str, text_layer: str = "text") -> tuple[list[str], list[Any]]:
@@ -122,22 +122,22 @@ def read_teanga(corpus: Any, layer: str, text_layer: str = "text") -> tuple[list
     return texts, labels
 
 
-def _read_spans(passage: Passage, spans: Any, number: int) -> Iterator[Mention]:
+def _read_spans(analysis: Analysis, spans: Any, number: int) -> Iterator[Mention]:
     if isinstance(spans, Mapping):
         spans = [(*span, role) for role, each in spans.items() for span in each]
     for span in spans:
         try:
             start, end = map(operator.index, span[:2])
             [role] = span[2:] or [None]
-            is_valid = 0 <= start <= end <= len(passage.text) and isinstance(role, str | None)
+            is_valid = 0 <= start <= end <= len(analysis.text) and isinstance(role, str | None)
         except (TypeError, ValueError):
             is_valid = False
         if not is_valid:
             raise ValueError(
                 f"a span must be (start, end) or (start, end, role) within its text; text {number} "
-                f"has {len(passage.text)} characters and the span {span!r}"
+                f"has {len(analysis.text)} characters and the span {span!r}"
             )
-        first, stop = passage.words_within(start, end)
+        first, stop = analysis.words_within(start, end)
         if first < stop or start == end:
             yield Mention(first, stop if start < end else first, role)
 
@@ -152,20 +152,20 @@ def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
     return sorted(kept, key=lambda mention: mention[:2])
 
 
-def find_stop_words(passage: Passage) -> Bools:
+def find_stop_words(analysis: Analysis) -> Bools:
     """Tell stop words from nouns, and from parts of names such as "New York" or "vitamin A"."""
-    tokens, shapes, language = passage.tokens, passage.shapes, passage.language
-    is_acronym = shapes.is_acronym & (not passage.text.isupper())
-    is_stop: Bools = (passage.among(stop_list(language)) & ~is_acronym)[tokens.ids]
+    tokens, shapes, language = analysis.tokens, analysis.shapes, analysis.language
+    is_acronym = shapes.is_acronym & (not analysis.text.isupper())
+    is_stop: Bools = (analysis.among(stop_list(language)) & ~is_acronym)[tokens.ids]
     is_stop &= ~(tokens.joined & (shapes.first == CAPITAL)[tokens.ids])
     if language in MODELLED and language != "en":  # Their lists hold common nouns.
-        is_stop &= find_roles(passage).roles != NOUN
+        is_stop &= find_word_roles(analysis).roles != NOUN
     return is_stop if language in ELIDING else is_stop | tokens.after_apostrophe()
 
 
-def trimmed(passage: Passage, mentions: Iterable[Mention]) -> Iterator[Mention]:
+def trimmed(analysis: Analysis, mentions: Iterable[Mention]) -> Iterator[Mention]:
     """Take the stop words off the edges of each mention, and drop it if nothing is left."""
-    is_stop = find_stop_words(passage).tolist()
+    is_stop = find_stop_words(analysis).tolist()
     for first, stop, role, score in mentions:
         kept = [index for index in range(first, stop) if not is_stop[index]]
         if kept or first == stop:

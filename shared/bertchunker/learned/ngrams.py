@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.support.arrays import Floats, Ints, running_total
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import MIXER
-from bertchunker.tagging.passage import Passage
-from bertchunker.tagging.roles import ADJECTIVE, NAME, NOUN, find_roles
+from bertchunker.tagging.roles import ADJECTIVE, NAME, NOUN, find_word_roles
 
 MEASURES = (
     "mutual information",
@@ -28,7 +28,7 @@ MEASURES = (
 
 
 class Ngrams(NamedTuple):
-    """Every run of words in a passage that no punctuation parts."""
+    """Every run of words in a text that no punctuation parts."""
 
     firsts: Ints
     stops: Ints
@@ -37,11 +37,11 @@ class Ngrams(NamedTuple):
     lasts: Ints  # the key of the last word
 
 
-def find_ngrams(passage: Passage, longest: int) -> Ngrams:
+def find_ngrams(analysis: Analysis, longest: int) -> Ngrams:
     """Return the n-grams of up to `longest` words, whatever their case."""
-    tokens = passage.tokens
+    tokens = analysis.tokens
     # Saved counts are keyed by this hash.
-    hashes = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in passage.words)
+    hashes = (hashlib.blake2b(word.encode(), digest_size=8).digest() for word in analysis.words)
     words = np.frombuffer(b"".join(hashes), "<u8")[tokens.ids]
     linked = np.append(tokens.joined, False)
     firsts = np.arange(len(words))
@@ -60,7 +60,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, found: Iterable[Ngrams]) -> "Counts":
-        """Count the n-grams of some passages."""
+        """Count the n-grams of some analyses."""
         found = list(found)
         keys = np.concatenate([np.empty(0, np.uint64), *(each.keys for each in found)])
         keys, values = np.unique(keys, return_counts=True)
@@ -105,9 +105,9 @@ def association(ngrams: Ngrams, counts: Iterable[Counts]) -> Floats:
     return np.arcsinh(measures)  # It keeps each order, and tames the long tails.
 
 
-def shapes(passage: Passage, ngrams: Ngrams) -> Floats:
+def shapes(analysis: Analysis, ngrams: Ngrams) -> Floats:
     """Describe each n-gram as the default tagger sees a phrase. A single word has nothing else."""
-    words, firsts, lasts = find_roles(passage), ngrams.firsts, ngrams.stops - 1
+    words, firsts, lasts = find_word_roles(analysis), ngrams.firsts, ngrams.stops - 1
     saliences = np.column_stack((words.rarity, words.burstiness)) * 100
     is_noun = (words.roles == NOUN) | (words.roles == NAME)
     is_outside = ~is_noun & (words.roles != ADJECTIVE)

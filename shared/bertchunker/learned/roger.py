@@ -18,7 +18,7 @@ from bertchunker.learned.settings import RogerSettings
 from bertchunker.support.arrays import Bools, Floats
 from bertchunker.support.fingerprints import hash_arrays, short_hash
 from bertchunker.support.saved_folders import blaming
-from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.analysis import Analysis
 
 _FILE = "roger.npz"
 _KINDS = "words", "phrases"  # Each has its own ranking, since a single word has no association.
@@ -55,8 +55,8 @@ class Roger:
         if any(mention.role for mentions in training.mentions for mention in mentions):
             raise ValueError("the roger method knows no roles; use method='tokens', or drop them")
         corpus = _Corpus(
-            Counts.of(map(self._ngrams, training.passages)),
-            frozenset(short_hash(each.text) for each in training.passages),
+            Counts.of(map(self._ngrams, training.analyses)),
+            frozenset(short_hash(each.text) for each in training.analyses),
         )
         table = self._tabulate(training, corpus)
         judge = self._tabulate(validation, corpus) if validation else table
@@ -89,15 +89,15 @@ class Roger:
         known = dict.fromkeys(examples.terms(), True) | examples.glossary.labels
         seen: set[int] = set()
         parts = []
-        for passage in examples.passages:
-            [(ngrams, features)] = self._describe([passage], corpus)
+        for analysis in examples.analyses:
+            [(ngrams, features)] = self._describe([analysis], corpus)
             keys, rows = np.unique(ngrams.keys, return_index=True)
             rows = rows[[key not in seen for key in keys.tolist()]]
             seen.update(keys.tolist())
             firsts, stops = ngrams.firsts[rows], ngrams.stops[rows]
-            spellings = map(passage.spell, firsts.tolist(), stops.tolist())
+            spellings = map(analysis.spell, firsts.tolist(), stops.tolist())
             labels = np.array([known.get(normal(spelling), -1) for spelling in spellings])
-            is_stop = find_stop_words(passage)
+            is_stop = find_stop_words(analysis)
             is_trim = ~is_stop[firsts] & ~is_stop[stops - 1]
             parts.append((features[rows], stops - firsts > 1, labels == 1, labels >= 0, is_trim))
         return Table(*map(np.concatenate, zip(*parts, strict=True)))
@@ -110,12 +110,12 @@ class Roger:
             scores[rows] = ranking.score(features[rows])
         return scores
 
-    def find(self, passages: list[Passage], together: bool) -> list[list[Mention]]:
+    def find(self, analyses: list[Analysis], together: bool) -> list[list[Mention]]:
         """Return the n-grams that reach the threshold."""
         given = self.settings.threshold
         least = np.array([self._thresholds.get(k, 1) if given is None else given for k in _KINDS])
         mentions = []
-        for document in [passages] if together else [[passage] for passage in passages]:
+        for document in [analyses] if together else [[analysis] for analysis in analyses]:
             for ngrams, features in self._describe(document, self._corpus):
                 is_phrase = ngrams.stops - ngrams.firsts > 1
                 scores = self.score(features, is_phrase)
@@ -124,16 +124,16 @@ class Roger:
                 mentions.append([Mention(a, b, None, s) for a, b, s in zip(*columns, strict=True)])
         return mentions
 
-    def _ngrams(self, passage: Passage) -> Ngrams:
-        return find_ngrams(passage, self.settings.longest_term)
+    def _ngrams(self, analysis: Analysis) -> Ngrams:
+        return find_ngrams(analysis, self.settings.longest_term)
 
-    def _describe(self, document: list[Passage], corpus: _Corpus) -> list[tuple[Ngrams, Floats]]:
+    def _describe(self, document: list[Analysis], corpus: _Corpus) -> list[tuple[Ngrams, Floats]]:
         found = list(map(self._ngrams, document))
-        is_new = [short_hash(passage.text) not in corpus.texts for passage in document]
+        is_new = [short_hash(analysis.text) not in corpus.texts for analysis in document]
         counts = corpus.counts, Counts.of(compress(found, is_new))
         return [
-            (ngrams, np.hstack((association(ngrams, counts), shapes(passage, ngrams))))
-            for passage, ngrams in zip(document, found, strict=True)
+            (ngrams, np.hstack((association(ngrams, counts), shapes(analysis, ngrams))))
+            for analysis, ngrams in zip(document, found, strict=True)
         ]
 
     def _arrays(self) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def fit_spans(
     if validation is None:
         # Held-out texts are of the training texts' own field, and say nothing of others.
         if training.glossary.labels:
-            uses_per_word = len(mentions) / count_words(training.passages)
+            uses_per_word = len(mentions) / count_words(training.analyses)
         training, validation = _hold_out(training, Random(settings.seed))
     task = _SpanTask(training, validation, roles, grammar, settings)
     encoders = Encoders(task.tokenizer, fine_tune(task, settings))
@@ -61,18 +61,18 @@ def _hold_out(examples: Examples, random: Random) -> tuple[Examples, Examples | 
     """Set a tenth of the texts aside, unless there are too few to spare any."""
     if sum(map(bool, examples.mentions)) < _LEAST_TEXTS_TO_HOLD_OUT:
         return examples, None
-    order = list(range(len(examples.passages)))
+    order = list(range(len(examples.analyses)))
     random.shuffle(order)
     order.sort(key=lambda index: not examples.mentions[index])  # Both parts get labelled texts.
     # One long text can be much of all there is to learn from.
-    longest = count_words(examples.passages) / _HELD_OUT_EVERY
-    spare = [index for index in order if count_words([examples.passages[index]]) <= longest]
+    longest = count_words(examples.analyses) / _HELD_OUT_EVERY
+    spare = [index for index in order if count_words([examples.analyses[index]]) <= longest]
     held_out = set(spare[::_HELD_OUT_EVERY])
 
     def part(is_held_out: bool) -> Examples:
         kept = [index for index in order if (index in held_out) == is_held_out]
-        passages = [examples.passages[index] for index in kept]
-        return Examples(passages, [examples.mentions[index] for index in kept], examples.glossary)
+        analyses = [examples.analyses[index] for index in kept]
+        return Examples(analyses, [examples.mentions[index] for index in kept], examples.glossary)
 
     return part(False), part(True)
 
@@ -86,7 +86,7 @@ class _SpanTask:
         grammar: Grammar,
         settings: SpanSettings,
     ) -> None:
-        language = document_language([passage.text for passage in training.passages])
+        language = document_language([analysis.text for analysis in training.analyses])
         self._name = settings.model or (_ENGLISH if language == "en" else _MULTILINGUAL)
         self.tokenizer = load_tokenizer(self._name)
         self._validation, self._grammar, self._device = validation, grammar, settings.device
@@ -95,8 +95,8 @@ class _SpanTask:
         encoders = Encoders(self.tokenizer)
         self._reader = encoders.reader
         self._sequences = []
-        for passage, mentions in zip(training.passages, training.mentions, strict=True):
-            ids, words = read_words(encoders, passage)
+        for analysis, mentions in zip(training.analyses, training.mentions, strict=True):
+            ids, words = read_words(encoders, analysis)
             targets = np.full(len(ids), _UNLABELLED)
             targets[words] = 0
             for first, stop, role, _ in mentions:
@@ -132,7 +132,7 @@ class _SpanTask:
         """Return the best F1 over the distinct terms of the validation texts, and its eagerness."""
         if self._validation is None:
             return 0.0, 0.0
-        logits = list(word_logits(encoders, self._validation.passages))
+        logits = list(word_logits(encoders, self._validation.analyses))
         expected, verdicts = self._validation.terms_with_roles(), []
         for eagerness in _EAGERNESS:
             mentions = [decode(self._grammar, rows, eagerness) for rows in logits]

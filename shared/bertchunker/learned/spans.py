@@ -9,7 +9,7 @@ from bertchunker.learned.grammar import Grammar, Mention, Role
 from bertchunker.learned.labels import Examples, Glossary
 from bertchunker.learned.settings import SpanSettings
 from bertchunker.learned.span_decoding import Eagerness, decode, word_logits
-from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.analysis import Analysis
 
 
 class SpanTagger:
@@ -33,14 +33,14 @@ class SpanTagger:
         self._glossary = training.glossary
         return f"{self._encoders.fingerprint()}{self._roles}{tuple(self._eagerness)}"
 
-    def find(self, passages: list[Passage], together: bool) -> list[list[Mention]]:
-        """Return each passage's spans."""
+    def find(self, analyses: list[Analysis], together: bool) -> list[list[Mention]]:
+        """Return each analysis's spans."""
         grammar = Grammar(self._roles, self.settings.grammar)
         if together:
-            eagerness = [self._eagerness.of(passages, self._glossary)] * len(passages)
+            eagerness = [self._eagerness.of(analyses, self._glossary)] * len(analyses)
         else:
-            eagerness = [self._eagerness.of([passage], self._glossary) for passage in passages]
-        return list(map(partial(decode, grammar), word_logits(self._encoders, passages), eagerness))
+            eagerness = [self._eagerness.of([analysis], self._glossary) for analysis in analyses]
+        return list(map(partial(decode, grammar), word_logits(self._encoders, analyses), eagerness))
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the encoders, and return the rest."""

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from bertchunker.support.arrays import Bools, Ints, running_total
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import MIXER, Groups, sort_hashes
 from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.parts_of_speech import CAPITAL, SIGN, SMALL
-from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.phrases import Spans, find_spans
-from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_roles
+from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_word_roles
 from bertchunker.tagging.tokens import APOSTROPHE, COLON, DASH, QUOTE
 
 # The stop keeps a mark that opens the next chunk from passing for the end of this one.
@@ -19,7 +19,7 @@ _LEAST_CERTAINTY = 0.65  # that its first and last words are what they seem
 
 
 class Batch:
-    """Chunks in one language, read as one passage. No chunk's words reach into another.
+    """Chunks in one language, read as one analysis. No chunk's words reach into another.
 
     Args:
         texts: The chunks, each document's together and in order.
@@ -40,15 +40,15 @@ class Batch:
         self.texts, self.documents = texts, np.array(documents, np.intp)
         gap = np.zeros(len(_AFTER_A_CHUNK), np.uint8)
         flags = np.concatenate([part for each in zones for part in (each, gap)])
-        self.passage = Passage(_AFTER_A_CHUNK.join([*texts, ""]), language, flags)
-        tokens = self.passage.tokens
+        self.analysis = Analysis(_AFTER_A_CHUNK.join([*texts, ""]), language, flags)
+        tokens = self.analysis.tokens
         self.offsets = running_total(np.array([len(text) + len(gap) for text in texts]))
         self.edges = tokens.starts.searchsorted(self.offsets)  # each chunk's first word
         self.sizes = np.diff(self.edges)
         self.chunk_of_word = np.arange(len(texts)).repeat(self.sizes)
-        self.words = find_roles(self.passage)
-        for start, end, _ in banned.find(self.passage.text) if banned else ():
-            self.words.roles[slice(*self.passage.words_within(start, end))] = OUTSIDE
+        self.words = find_word_roles(self.analysis)
+        for start, end, _ in banned.find(self.analysis.text) if banned else ():
+            self.words.roles[slice(*self.analysis.words_within(start, end))] = OUTSIDE
 
     @classmethod
     def of_texts(cls, texts: Sequence[str], language: str, banned: Matcher | None) -> "Batch":
@@ -83,7 +83,7 @@ class Candidates:
 
     def __init__(self, batch: Batch, nested: bool = False) -> None:
         self.batch = batch
-        spans = find_spans(batch.passage, batch.words)
+        spans = find_spans(batch.analysis, batch.words)
         self.counted = counted = Counted(batch, spans.keys, spans.firsts)
         self.uses = uses = Spans._make(column[counted.order] for column in spans)
         local, is_code = counted.local, uses.shapes == CODE_WORD
@@ -115,7 +115,7 @@ class Candidates:
 
 def _is_identifier(batch: Batch) -> Bools:
     """Tell the words of code that name something, and are neither keys nor options."""
-    tokens, (_, rest, lengths) = batch.passage.tokens, batch.passage.shapes
+    tokens, (_, rest, lengths) = batch.analysis.tokens, batch.analysis.shapes
     is_compound = (rest & SMALL != 0) & (rest & (CAPITAL | SIGN) != 0) & (lengths > 3)
     is_key = np.isin(tokens.first_marks[1:], (COLON, QUOTE, APOSTROPHE))
     named: Bools = is_compound[tokens.ids] & ~is_key & (tokens.last_marks[:-1] != DASH)

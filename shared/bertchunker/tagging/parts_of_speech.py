@@ -1,6 +1,6 @@
 """A small network that tells each word's part of speech from the two words on either side.
 
-`scripts/train_grammar.py` writes the weights, one file for each language.
+`scripts/train_parts_of_speech.py` writes the weights, one file for each language.
 """
 
 from functools import cache
@@ -104,7 +104,7 @@ def sequence_of(tokens: Tokens) -> tuple[Ints, Ints]:
 
 class _Network:
     def __init__(self, language: str) -> None:
-        with np.load(DATA_FOLDER / f"grammar.{language}.npz", allow_pickle=False) as arrays:
+        with np.load(DATA_FOLDER / f"parts_of_speech.{language}.npz", allow_pickle=False) as arrays:
             self.index = KeyIndex(arrays["steps"].cumsum(dtype=np.uint32))
             (
                 self.table,

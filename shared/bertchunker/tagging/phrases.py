@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.support.arrays import Bools, Ints
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import MIXER
-from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.roles import ADJECTIVE, LETTERS, LINK, NAME, NOUN, OUTSIDE, Roles
 from bertchunker.tagging.tokens import HEADING, INLINE_CODE, preceding
 
@@ -64,15 +64,15 @@ def _verdicts(patterns: tuple[str, str]) -> Ints:
     return verdicts
 
 
-def find_spans(passage: Passage, words: Roles) -> Spans:
+def find_spans(analysis: Analysis, words: Roles) -> Spans:
     """Return the runs of words that are noun phrases. None holds only part of a name."""
-    tokens, verdicts = passage.tokens, _verdicts(_PATTERNS.get(passage.language, _CAUTIOUS))
+    tokens, verdicts = analysis.tokens, _verdicts(_PATTERNS.get(analysis.language, _CAUTIOUS))
     roles, goes_on = words.roles, np.append(words.goes_on, False)
     # A heading capitalises any word, and a piece of code is no name in this sense.
     is_name = (roles == NAME) & (tokens.zones & (HEADING | INLINE_CODE) == 0)
     in_name = np.zeros(len(roles) + 1, bool)
     in_name[1:-1] = is_name[:-1] & is_name[1:] & tokens.joined[1:]
-    bases = passage.keys[tokens.ids]
+    bases = analysis.keys[tokens.ids]
 
     cannot_end = in_name[1:].copy()
     # An adjective before a noun is that noun's, as in "licence open source".

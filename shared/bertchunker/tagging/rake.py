@@ -55,7 +55,7 @@ _SHORT_TEXT, _LONG_TEXT = 150, 900  # in words
 def describe(candidates: Candidates) -> dict[str, np.ndarray]:
     """Return each feature's value for all the candidates."""
     batch, kept, local = candidates.batch, candidates.kept, candidates.counted.local
-    tokens, shapes, words = batch.passage.tokens, batch.passage.shapes, batch.words
+    tokens, shapes, words = batch.analysis.tokens, batch.analysis.shapes, batch.words
     uses = candidates.uses
     firsts, lengths = uses.firsts[local.firsts[kept]], uses.lengths[local.firsts[kept]]
     lasts = firsts + lengths - 1
@@ -133,11 +133,11 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
 
 def _word_counts(candidates: Candidates, is_content: Bools) -> Floats:
     """Return three rows: each word's log uses and RAKE's ratio in its chunk, and its headings."""
-    batch, tokens = candidates.batch, candidates.batch.passage.tokens
+    batch, tokens = candidates.batch, candidates.batch.analysis.tokens
     places = np.flatnonzero(is_content)
     # A word's degree is the summed length of the runs of content words that it stands in.
     runs = np.cumsum(~(tokens.joined & preceding(is_content))[places])
-    counted = Counted(batch, batch.passage.keys[tokens.ids[places]], places)
+    counted = Counted(batch, batch.analysis.keys[tokens.ids[places]], places)
     local, places, runs = counted.local, places[counted.order], runs[counted.order]
     degrees = local.sum(np.bincount(runs)[runs])
     in_own = local.sum(tokens.zones[places] & HEADING != 0) > 0

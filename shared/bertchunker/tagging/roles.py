@@ -7,9 +7,9 @@ import numpy as np
 
 from bertchunker.support.arrays import Bools, Floats, Ints
 from bertchunker.tagging import parts_of_speech as pos
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.background import salience
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS, DIGIT, SIGN, SMALL
-from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.stop_lists import (
     CODE_WORDS,
     EMPTY_NOUNS,
@@ -57,7 +57,7 @@ _NO_WORD = re.compile(
 
 
 class Roles(NamedTuple):
-    """One array per property of a passage's words."""
+    """One array per property of a text's words."""
 
     roles: Ints
     certainty: Floats
@@ -68,19 +68,19 @@ class Roles(NamedTuple):
     goes_on: Bools  # It may continue a phrase from the word before.
 
 
-def find_roles(passage: Passage) -> Roles:
+def find_word_roles(analysis: Analysis) -> Roles:
     """Return the role of each word, and what else the ranking asks about it."""
-    tokens, language = passage.tokens, passage.language
-    rarity, burstiness = salience(passage.keys, language)
+    tokens, language = analysis.tokens, analysis.language
+    rarity, burstiness = salience(analysis.keys, language)
     opens = tokens.opens_line | (tokens.first_marks[:-1] == STOP) | (tokens.last_marks[:-1] == STOP)
-    is_capital = (passage.shapes.first == CAPITAL)[tokens.ids]
-    is_stop = passage.among(stop_list(language))
+    is_capital = (analysis.shapes.first == CAPITAL)[tokens.ids]
+    is_stop = analysis.among(stop_list(language))
     if language in pos.MODELLED and len(tokens.ids):
-        guesses = pos.guess_parts(tokens, passage.words, passage.shapes, language)
-        roles = _by_network(passage, guesses, is_stop[tokens.ids], is_capital, opens)
+        guesses = pos.guess_parts(tokens, analysis.words, analysis.shapes, language)
+        roles = _by_network(analysis, guesses, is_stop[tokens.ids], is_capital, opens)
         certainty, plainness = np.maximum(guesses.certainty, _NAMED * (roles == NAME)), guesses[2]
     else:
-        nouns, certainty = guess_by_rules(passage, is_stop, rarity)
+        nouns, certainty = guess_by_rules(analysis, is_stop, rarity)
         roles = np.where(nouns & is_capital & ~opens, NAME, nouns * NOUN).astype(np.uint8)
         plainness = np.zeros(len(roles), np.float32)
 
@@ -88,31 +88,31 @@ def find_roles(passage: Passage) -> Roles:
     is_prose = ~is_inline & ~is_code
     roles[is_inline], roles[is_code], certainty[~is_prose] = NAME, CODE_WORD, 1
     if not is_prose.all():
-        roles[~is_prose & (is_stop | passage.among(CODE_WORDS | stop_list("en")))[tokens.ids]] = 0
-    roles *= _is_usable(passage)[tokens.ids] & ~_is_label(passage, rarity, is_capital & ~opens)
+        roles[~is_prose & (is_stop | analysis.among(CODE_WORDS | stop_list("en")))[tokens.ids]] = 0
+    roles *= _is_usable(analysis)[tokens.ids] & ~_is_label(analysis, rarity, is_capital & ~opens)
     if language != "en":
-        roles[is_prose & _is_quoted_english(passage, rarity, is_capital, opens)] = OUTSIDE
+        roles[is_prose & _is_quoted_english(analysis, rarity, is_capital, opens)] = OUTSIDE
     for role, lists in (LINK, _LINKS), (ARTICLE, _ARTICLES):
         if language in lists:
-            is_listed = passage.among(frozenset(lists[language].split()))[tokens.ids]
+            is_listed = analysis.among(frozenset(lists[language].split()))[tokens.ids]
             roles[is_listed & is_prose & ((roles == OUTSIDE) | ~is_capital)] = role
     if language == "fr":  # "mise à jour", but not "visite à Berlin"
         is_between = preceding(roles == NOUN) & following(roles == NOUN)
-        roles[is_between & passage.among(frozenset("à"))[tokens.ids]] = LINK
-    goes_on = _goes_on(passage, roles, plainness)
+        roles[is_between & analysis.among(frozenset("à"))[tokens.ids]] = LINK
+    goes_on = _goes_on(analysis, roles, plainness)
     return Roles(
         roles, certainty, plainness, rarity[tokens.ids], burstiness[tokens.ids], opens, goes_on
     )
 
 
 def _by_network(
-    passage: Passage, guesses: pos.Guesses, is_stop: Bools, is_capital: Bools, opens: Bools
+    analysis: Analysis, guesses: pos.Guesses, is_stop: Bools, is_capital: Bools, opens: Bools
 ) -> Ints:
     """Turn parts of speech into roles, and mend them where the spelling says more."""
     tokens, language, shapes, parts = (
-        passage.tokens,
-        passage.language,
-        passage.shapes,
+        analysis.tokens,
+        analysis.language,
+        analysis.shapes,
         guesses.parts,
     )
     roles = _ROLES.take(parts)
@@ -145,51 +145,53 @@ def _by_network(
     return roles
 
 
-def _is_label(passage: Passage, rarity: Floats, is_name: Bools) -> Bools:
+def _is_label(analysis: Analysis, rarity: Floats, is_name: Bools) -> Bools:
     """Find common words that only label or date something: "Default:", "Figure 2", "3 May"."""
-    tokens = passage.tokens
+    tokens = analysis.tokens
     is_key = tokens.opens_line & (tokens.first_marks[1:] == COLON) & (tokens.zones == 0)
     is_label: Bools = is_key & (rarity < _RARE)[tokens.ids]
-    is_number = (passage.shapes.first == DIGIT)[tokens.ids]
+    is_number = (analysis.shapes.first == DIGIT)[tokens.ids]
     before_number = following(is_number & tokens.joined)
-    is_label |= before_number & passage.among(NUMBERED_THINGS)[tokens.ids]
-    is_label |= (before_number | preceding(is_number)) & passage.among(MONTHS)[tokens.ids]
+    is_label |= before_number & analysis.among(NUMBERED_THINGS)[tokens.ids]
+    is_label |= (before_number | preceding(is_number)) & analysis.among(MONTHS)[tokens.ids]
     in_name = tokens.joined & preceding(is_name) | following(is_name & tokens.joined)
-    return is_label | passage.among(WEEKDAYS)[tokens.ids] & ~in_name
+    return is_label | analysis.among(WEEKDAYS)[tokens.ids] & ~in_name
 
 
-def _is_quoted_english(passage: Passage, rarity: Floats, is_capital: Bools, opens: Bools) -> Bools:
+def _is_quoted_english(
+    analysis: Analysis, rarity: Floats, is_capital: Bools, opens: Bools
+) -> Bools:
     """Find English grammar in another language: "the", but not the French "car" or "or"."""
-    tokens = passage.tokens
-    is_stop = passage.among(stop_list("en")) & ~passage.shapes.is_acronym & (rarity > _RARE / 2)
+    tokens = analysis.tokens
+    is_stop = analysis.among(stop_list("en")) & ~analysis.shapes.is_acronym & (rarity > _RARE / 2)
     is_quoted: Bools = is_stop[tokens.ids] & ~(is_capital & following(is_capital & tokens.joined))
-    if passage.language in _OTHER_SCRIPTS:  # A lone "apt" is a name, and a run of such words not.
-        is_latin = np.array([word.isascii() for word in passage.words], bool)[tokens.ids]
+    if analysis.language in _OTHER_SCRIPTS:  # A lone "apt" is a name, and a run of such words not.
+        is_latin = np.array([word.isascii() for word in analysis.words], bool)[tokens.ids]
         runs_on = is_latin & ~is_capital & tokens.joined & preceding(is_latin)
         is_quoted |= runs_on | following(runs_on) & (opens | ~is_capital)
     return is_quoted
 
 
-def _goes_on(passage: Passage, roles: Ints, plainness: Floats) -> Bools:
-    tokens = passage.tokens
+def _goes_on(analysis: Analysis, roles: Ints, plainness: Floats) -> Bools:
+    tokens = analysis.tokens
     goes_on: Bools = tokens.joined & (roles != OUTSIDE)
-    if passage.language in ELIDING:
+    if analysis.language in ELIDING:
         goes_on |= tokens.after_apostrophe() & (roles != OUTSIDE)
-    elif passage.language == "ru":  # Only a genitive goes with the noun before it.
-        is_genitive = np.array([word.endswith(_GENITIVES) for word in passage.words], bool)
+    elif analysis.language == "ru":  # Only a genitive goes with the noun before it.
+        is_genitive = np.array([word.endswith(_GENITIVES) for word in analysis.words], bool)
         is_apart = np.where(roles == ADJECTIVE, ~is_genitive[tokens.ids], plainness > 0)
         goes_on &= ~(is_apart & (roles != NAME) & preceding(roles == NOUN))
     return goes_on
 
 
-def _is_usable(passage: Passage) -> Bools:
+def _is_usable(analysis: Analysis) -> Bools:
     """Tell the distinct words from numbers, hashes, the names of sites and the like."""
-    first, rest, lengths = passage.shapes
+    first, rest, lengths = analysis.shapes
     kinds = first | rest
     usable: Bools = (lengths > 1) & (lengths <= _LONGEST_WORD)
     usable &= kinds & (SMALL | CAPITAL | CASELESS) != 0
-    usable &= ~passage.among(EMPTY_NOUNS.get(passage.language, frozenset()) | {"foo"})
+    usable &= ~analysis.among(EMPTY_NOUNS.get(analysis.language, frozenset()) | {"foo"})
     odd = np.flatnonzero(usable & (kinds & (DIGIT | SIGN) != 0))
-    spellings = passage.tokens.spellings
+    spellings = analysis.tokens.spellings
     usable[odd] = [not _NO_WORD.fullmatch(spellings[index]) for index in odd.tolist()]
     return usable

@@ -37,13 +37,13 @@ class Terms:
 
     def __init__(self, batch: Batch) -> None:
         # It keeps little of the batch, since a long document has many.
-        roles, passage = batch.words.roles, batch.passage
+        roles, analysis = batch.words.roles, batch.analysis
         kept = np.flatnonzero((roles == NOUN) | (roles == NAME) | (roles == ADJECTIVE))
         self._chunks = batch.chunk_of_word[kept].astype(np.int32)
-        self._ids = passage.tokens.ids[kept].astype(np.int32)
+        self._ids = analysis.tokens.ids[kept].astype(np.int32)
         self._edges = self._chunks.searchsorted(np.arange(len(batch.texts) + 1, dtype=np.int32))
-        self._keys, self._spellings = passage.keys, passage.tokens.spellings
-        self._documents, self._language = batch.documents, passage.language
+        self._keys, self._spellings = analysis.keys, analysis.tokens.spellings
+        self._documents, self._language = batch.documents, analysis.language
         self._best: list[list[tuple[int, str]]] = []
         self._around: list[list[str]] = []
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.support.arrays import Floats, Ints, slices
+from bertchunker.tagging.analysis import as_tag
 from bertchunker.tagging.candidates import Candidates
 from bertchunker.tagging.hashing import best_of_groups
 from bertchunker.tagging.parts_of_speech import CAPITAL
-from bertchunker.tagging.passage import as_tag
 from bertchunker.tagging.roles import ADJECTIVE
 from bertchunker.tagging.tokens import CODE, HEADING
 
@@ -55,7 +55,7 @@ def shortlists(
     `count` is the number of keywords wanted, about half of which may stand for regions.
     """
     batch, local, uses = candidates.batch, candidates.counted.local, candidates.uses
-    tokens, chunks = batch.passage.tokens, candidates.chunks
+    tokens, chunks = batch.analysis.tokens, candidates.chunks
     homes, regions = _regions(candidates, count)
     owners = chunks * _MOST_REGIONS + homes
     best = best_of_groups(owners, scores, most or len(scores))
@@ -66,8 +66,8 @@ def shortlists(
 
     firsts, lengths = uses.firsts[local.firsts[groups]], uses.lengths[local.firsts[groups]]
     shown = _best_spellings(candidates)[candidates.counted.spread.members[groups]]
-    texts = slices(batch.passage.text, tokens.starts[shown], tokens.ends[shown + lengths - 1])
-    bases = np.array(batch.passage.bases, object)[tokens.ids].tolist()
+    texts = slices(batch.analysis.text, tokens.starts[shown], tokens.ends[shown + lengths - 1])
+    bases = np.array(batch.analysis.bases, object)[tokens.ids].tolist()
     spans = zip(firsts.tolist(), (firsts + lengths).tolist(), strict=True)
     columns = (
         scores[best],
@@ -111,14 +111,14 @@ def _best_spellings(candidates: Candidates) -> Ints:
     batch, uses, counted = candidates.batch, candidates.uses, candidates.counted
     if not len(uses.firsts):
         return uses.firsts
-    tokens, firsts = batch.passage.tokens, uses.firsts
+    tokens, firsts = batch.analysis.tokens, uses.firsts
     lasts = firsts + uses.lengths - 1
-    lengths = batch.passage.shapes.lengths[tokens.ids]
+    lengths = batch.analysis.shapes.lengths[tokens.ids]
     faults = 8 * (lengths[firsts] + lengths[lasts])
-    if batch.passage.language in _ENDINGS_OF_ONE_LENGTH:
+    if batch.analysis.language in _ENDINGS_OF_ONE_LENGTH:
         heads = firsts + (batch.words.roles[firsts] == ADJECTIVE)
         faults += 64 * (batch.words.plainness[heads] < 0)
-    is_capital = batch.passage.shapes.first[tokens.ids[firsts]] == CAPITAL
+    is_capital = batch.analysis.shapes.first[tokens.ids[firsts]] == CAPITAL
     is_placed = batch.words.opens_sentence[firsts] | (tokens.zones[firsts] & HEADING != 0)
     faults += 2 * (is_capital & is_placed) + (tokens.zones[firsts] & HEADING != 0)
     faults += 1000 * (tokens.zones[firsts] & CODE != 0)

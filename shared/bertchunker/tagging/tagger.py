@@ -247,7 +247,7 @@ class Tagger:
         return spelled_alike([chosen[n] for n in sorted(chosen)], documents.owners), located
 
     def _choose(self, batch: Batch, count: int) -> list[list[Candidate]]:
-        method, language = METHODS[self.method], batch.passage.language
+        method, language = METHODS[self.method], batch.analysis.language
         pool = count if self.ranker == "score" else _POOL_PER_KEYWORD * count
         candidates = Candidates(batch, method.wants_pairs)
         most = None if method.rescore else pool + pool // 2 + _SPARE_CANDIDATES

@@ -29,7 +29,7 @@ def with_vocabulary(
     offsets = batch.offsets.tolist()
     uses: list[Counter[int]] = [Counter() for _ in keywords]
     spans: list[list[tuple[int, int]]] = [[] for _ in keywords]
-    for start, end, phrase in matcher.find(batch.passage.text):
+    for start, end, phrase in matcher.find(batch.analysis.text):
         chunk = bisect_right(offsets, start) - 1
         uses[chunk][phrase] += 1
         spans[chunk].append((start - offsets[chunk], end - offsets[chunk]))

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from bertchunker.support.arrays import Bools, Floats
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.parts_of_speech import CAPITAL, CASELESS
-from bertchunker.tagging.passage import Passage
 from bertchunker.tagging.tokens import ELIDING, WRAPPED, following
 
 _COMMONEST = 0.12  # A word of lower rarity is grammar, whether its stop list has it or not.
@@ -36,59 +36,59 @@ _NO_NOUN_ENDINGS = {
 }
 
 
-def _each(passage: Passage, test: Callable[[str], object]) -> Bools:
+def _each(analysis: Analysis, test: Callable[[str], object]) -> Bools:
     """Test each distinct word, and answer for each use."""
-    return np.array([bool(test(word)) for word in passage.words], bool)[passage.tokens.ids]
+    return np.array([bool(test(word)) for word in analysis.words], bool)[analysis.tokens.ids]
 
 
-def _chinese(passage: Passage) -> Bools:
+def _chinese(analysis: Analysis) -> Bools:
     import rjieba
 
-    return _each(passage, lambda w: w.isascii() or rjieba.tag(w)[-1][1].startswith(_CHINESE_NOUNS))
+    return _each(analysis, lambda w: w.isascii() or rjieba.tag(w)[-1][1].startswith(_CHINESE_NOUNS))
 
 
-def _japanese(passage: Passage) -> Bools:
+def _japanese(analysis: Analysis) -> Bools:
     """Japanese writes its nouns in kanji or katakana, and its grammar in hiragana."""
-    return ~_each(passage, _HIRAGANA.match)
+    return ~_each(analysis, _HIRAGANA.match)
 
 
-def _korean(passage: Passage) -> Bools:
+def _korean(analysis: Analysis) -> Bools:
     """A noun has a particle, or stands bare and does not end as a verb or adverb does."""
-    tokens = passage.tokens
+    tokens = analysis.tokens
     is_particle = np.append(False, tokens.starts[1:] == tokens.ends[:-1])[: len(tokens.ids)]
-    with_particle = following(is_particle) & ~_each(passage, _KOREAN_VERB_STEM.fullmatch)
-    is_bare = ~following(is_particle) & ~_each(passage, _KOREAN_VERB.fullmatch)
-    is_particle |= _each(passage, _KOREAN_PARTICLE.fullmatch)
+    with_particle = following(is_particle) & ~_each(analysis, _KOREAN_VERB_STEM.fullmatch)
+    is_bare = ~following(is_particle) & ~_each(analysis, _KOREAN_VERB.fullmatch)
+    is_particle |= _each(analysis, _KOREAN_PARTICLE.fullmatch)
     nouns: Bools = (with_particle | is_bare) & ~is_particle
     return nouns
 
 
-def _hindi(passage: Passage) -> Bools:
+def _hindi(analysis: Analysis) -> Bools:
     """A noun stands before a postposition, or before another such noun."""
-    may_be = ~_each(passage, _HINDI_VERB.fullmatch)
-    joined = passage.tokens.joined
-    is_head = may_be & following(_each(passage, _HINDI_POSTPOSITIONS.__contains__) & joined)
-    return is_head | may_be & following(is_head & joined) | _each(passage, str.isascii)
+    may_be = ~_each(analysis, _HINDI_VERB.fullmatch)
+    joined = analysis.tokens.joined
+    is_head = may_be & following(_each(analysis, _HINDI_POSTPOSITIONS.__contains__) & joined)
+    return is_head | may_be & following(is_head & joined) | _each(analysis, str.isascii)
 
 
 _RULES = {"zh": _chinese, "ja": _japanese, "ko": _korean, "hi": _hindi}
 
 
-def guess_by_rules(passage: Passage, is_stop: Bools, rarity: Floats) -> tuple[Bools, Floats]:
+def guess_by_rules(analysis: Analysis, is_stop: Bools, rarity: Floats) -> tuple[Bools, Floats]:
     """Return which words may be nouns, and how certain that is."""
-    ids, shapes = passage.tokens.ids, passage.shapes
+    ids, shapes = analysis.tokens.ids, analysis.shapes
     nouns = (~is_stop & (shapes.lengths <= _LONGEST_WORD))[ids]
-    if rule := _RULES.get(passage.language):
-        nouns &= rule(passage)
-    elif ending := _NO_NOUN_ENDINGS.get(passage.language):
-        nouns &= ~_each(passage, ending.search) | (shapes.first == CAPITAL)[ids]
-    if passage.language in ("zh", "ja"):  # A line may end in the middle of a word.
-        tokens = passage.tokens
+    if rule := _RULES.get(analysis.language):
+        nouns &= rule(analysis)
+    elif ending := _NO_NOUN_ENDINGS.get(analysis.language):
+        nouns &= ~_each(analysis, ending.search) | (shapes.first == CAPITAL)[ids]
+    if analysis.language in ("zh", "ja"):  # A line may end in the middle of a word.
+        tokens = analysis.tokens
         is_cut = tokens.joined & (tokens.zones & WRAPPED != 0) & (shapes.first == CASELESS)[ids]
         nouns &= ~is_cut & ~following(is_cut)
     else:
         nouns &= (rarity > _COMMONEST)[ids]
-    if passage.language not in ELIDING:  # an ending, as in the Turkish "Ankara'da"
-        nouns &= ~passage.tokens.after_apostrophe()
+    if analysis.language not in ELIDING:  # an ending, as in the Turkish "Ankara'da"
+        nouns &= ~analysis.tokens.after_apostrophe()
     certainty = np.where(shapes.first == CAPITAL, 0.9, 0.9 if rule else 0.7).astype(np.float32)
     return nouns, certainty[ids]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bertchunker.support.arrays import Floats
-from bertchunker.tagging.passage import Passage
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.shortlist import Candidate, add_scores
 
 _WEIGHT = 1.0
@@ -18,15 +18,15 @@ def rescore(
     """Add the attention that a candidate's words receive from all others, and pay one another."""
     from bertchunker.tagging.neural.attention_maps import attention_maps
 
-    passages = [Passage(text, language) for text in texts]
-    measures = [np.zeros((2, len(passage.tokens.ids))) for passage in passages]
-    for number, first, between in attention_maps(passages, model):
+    analyses = [Analysis(text, language) for text in texts]
+    measures = [np.zeros((2, len(analysis.tokens.ids))) for analysis in analyses]
+    for number, first, between in attention_maps(analyses, model):
         received, links = measures[number][:, first : first + len(between)]
         received[:] = between.sum(axis=0)
         links[1:] = between.diagonal(1) + between.diagonal(-1)  # with the word before
     return [
-        add_scores(own, _gains(passage, own, *map(_relative, rows)))
-        for passage, own, rows in zip(passages, candidates, measures, strict=True)
+        add_scores(own, _gains(analysis, own, *map(_relative, rows)))
+        for analysis, own, rows in zip(analyses, candidates, measures, strict=True)
     ]
 
 
@@ -35,14 +35,14 @@ def _relative(values: Floats) -> Floats:
 
 
 def _gains(
-    passage: Passage, candidates: list[Candidate], received: Floats, links: Floats
+    analysis: Analysis, candidates: list[Candidate], received: Floats, links: Floats
 ) -> list[float]:
-    tokens = passage.tokens
-    _, bases = np.unique(passage.keys[tokens.ids], return_inverse=True)
+    tokens = analysis.tokens
+    _, bases = np.unique(analysis.keys[tokens.ids], return_inverse=True)
     received = (np.bincount(bases, received) / np.bincount(bases))[bases]  # over all of its uses
     gains = []
     for candidate in candidates:
-        first, stop = passage.words_within(candidate.start, candidate.end)
+        first, stop = analysis.words_within(candidate.start, candidate.end)
         weakest = links[first + 1 : stop].min() if stop > first + 1 else 1
         gains.append(_WEIGHT * np.log(received[first:stop].mean()) + _LINK_WEIGHT * np.log(weakest))
     return gains

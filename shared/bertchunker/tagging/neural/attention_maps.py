@@ -11,9 +11,9 @@ from transformers import AutoModel
 from bertchunker.networks.hub import LOCK, choose_device, load_network, load_tokenizer
 from bertchunker.support.arrays import Floats
 from bertchunker.support.workers import in_slices
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.neural.encoder import encoder_name
 from bertchunker.tagging.neural.models import Reader
-from bertchunker.tagging.passage import Passage
 
 _PART_SIZE = 256
 _PARTS_PER_BATCH = 8
@@ -27,14 +27,14 @@ def _load(name: str) -> tuple[Any, Any, Reader]:
 
 
 def attention_maps(
-    passages: Sequence[Passage], model: str | None
+    analyses: Sequence[Analysis], model: str | None
 ) -> Iterator[tuple[int, int, Floats]]:
     """Yield, for each part of each text, the text's number, the part's first word, and its map.
 
     A map has a row for each word that pays attention, and a column for each that receives it.
     """
-    network, tokenizer, reader = _load(encoder_name(model, passages[0].language))
-    texts = [passage.text for passage in passages]
+    network, tokenizer, reader = _load(encoder_name(model, analyses[0].language))
+    texts = [analysis.text for analysis in analyses]
     jobs = [(number, part) for number, parts in enumerate(reader.parts(texts)) for part in parts]
     jobs.sort(key=lambda job: job[1].size)
     for batch in in_slices(jobs, _PARTS_PER_BATCH):
@@ -47,8 +47,8 @@ def attention_maps(
             layers = network(**inputs.to(network.device), output_attentions=True).attentions
             maps = torch.stack([layer.mean(dim=1) for layer in layers]).mean(dim=0).cpu().numpy()
         for (number, part), spans, attention in zip(batch, offsets, maps, strict=True):
-            tokens = passages[number].tokens
-            first, stop = passages[number].words_within(part.start, part.end)
+            tokens = analyses[number].tokens
+            first, stop = analyses[number].words_within(part.start, part.end)
             starts, ends = (
                 tokens.starts[first:stop] - part.start,
                 tokens.ends[first:stop] - part.start,

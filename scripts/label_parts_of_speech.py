@@ -1,6 +1,6 @@
-"""Label more sentences with their parts of speech, for `train_grammar.py`.
+"""Label more sentences with their parts of speech, for `train_parts_of_speech.py`.
 
-    python scripts/label_grammar.py DATA FOLDER
+    python scripts/label_parts_of_speech.py DATA FOLDER
 
 Multilingual BERT learns from the treebanks' train rows, and labels sentences of the corpus's train
 split. FOLDER gets a file for each language, in the treebanks' format but without lemmas.

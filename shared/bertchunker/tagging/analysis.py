@@ -12,7 +12,7 @@ from bertchunker.tagging.tokens import tokenise, unescaped
 from bertchunker.text.characters import encodable
 
 
-class Passage:
+class Analysis:
     """A text in one language, with its words.
 
     `words` (in lower case), `bases`, `keys` and `shapes` have an entry for each distinct spelling,

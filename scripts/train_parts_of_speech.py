@@ -1,7 +1,7 @@
 """Train the networks that tell the parts of speech, and print their accuracy on the dev rows.
 
-python scripts/label_grammar.py DATA FOLDER
-python scripts/train_grammar.py DATA FOLDER [LANGUAGE ...]
+python scripts/label_parts_of_speech.py DATA FOLDER
+python scripts/train_parts_of_speech.py DATA FOLDER [LANGUAGE ...]
 """
 
 import sys
@@ -16,8 +16,8 @@ from torch.nn import functional
 
 from bertchunker.reading.decoding import read_records
 from bertchunker.tagging import parts_of_speech as pos
+from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import DATA_FOLDER, KeyIndex, short_keys
-from bertchunker.tagging.passage import Passage
 
 WIDTH, HIDDEN, EPOCHS, BATCH = 16, 64, 8, 512
 MOST_FEATURES = {"en": 30_000, "ru": 24_000}
@@ -28,12 +28,12 @@ PARTS |= {"NUM": pos.NUMBER, "X": pos.FOREIGN}
 HEAD_LAST = "en", "de", "nl"
 
 
-def labels_of(row, passage, first, stop, offset):
+def labels_of(row, analysis, first, stop, offset):
     """Yield each word's part of speech and whether it is its own lemma, from a row's words."""
-    words, language = row["words"], passage.language
+    words, language = row["words"], analysis.language
     starts, ends = [word[0] + offset for word in words], [word[1] + offset for word in words]
     for index in range(first, stop):
-        start, end = passage.tokens.starts[index], passage.tokens.ends[index]
+        start, end = analysis.tokens.starts[index], analysis.tokens.ends[index]
         low, high = bisect_right(ends, start), bisect_left(starts, end)
         if low >= high:
             yield UNLABELLED, UNLABELLED
@@ -43,7 +43,7 @@ def labels_of(row, passage, first, stop, offset):
         part = PARTS.get(tag, pos.OTHER)
         following = words[high][2] if high < len(words) else ""
         before = words[low - 1][2] if low else ""
-        if left + offset < start and passage.text[start - 1] in "'’" and language in HEAD_LAST:
+        if left + offset < start and analysis.text[start - 1] in "'’" and language in HEAD_LAST:
             part = pos.OTHER  # the s of "auto's"
         elif high - low > 2 and part not in (pos.NOUN, pos.NAME):
             if language in HEAD_LAST and following in ("NOUN", "ADJ", "PROPN"):
@@ -73,17 +73,17 @@ def read(rows, language):
         row["text"] + (" " if row["text"][-1] in ".!?" and random.random() < 0.6 else "\n\n")
         for row in rows
     ]
-    passage = Passage("".join(texts), language)
+    analysis = Analysis("".join(texts), language)
     offsets = np.cumsum([0, *map(len, texts)])
-    edges = passage.tokens.starts.searchsorted(offsets)
+    edges = analysis.tokens.starts.searchsorted(offsets)
     labels = [
         label
         for number, row in enumerate(rows)
-        for label in labels_of(row, passage, *edges[number : number + 2], offsets[number])
+        for label in labels_of(row, analysis, *edges[number : number + 2], offsets[number])
     ]
-    sequence, places = pos.sequence_of(passage.tokens)
+    sequence, places = pos.sequence_of(analysis.tokens)
     windows = sequence[places[:, None] + np.arange(-pos.REACH, pos.REACH + 1)]
-    return pos.word_features(passage.words, passage.shapes), windows, np.array(labels, np.int64)
+    return pos.word_features(analysis.words, analysis.shapes), windows, np.array(labels, np.int64)
 
 
 def choose_keys(features, windows, most):
@@ -155,7 +155,7 @@ def save(network, keys, language):
     hidden_bias = (network.hidden.bias * 512).round() / 512
     output = (network.output.weight * 32).round() / 32
     np.savez_compressed(
-        DATA_FOLDER / f"grammar.{language}.npz",
+        DATA_FOLDER / f"parts_of_speech.{language}.npz",
         steps=np.diff(keys, prepend=np.uint32(0)),
         table=table[: -pos.SYMBOLS],
         symbols=table[-pos.SYMBOLS :],
