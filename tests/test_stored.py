@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored still opens, and gives the results that it gave then."""
+"""What earlier releases stored still opens, and gives the results that it gave then."""
 
 import json
 import shutil
@@ -9,6 +9,10 @@ import pytest
 from llama_index.core import Document
 
 from bertchunker import ChunkClassifier, Chunker, Tagger, TermExtractor
+from bertchunker.support.fingerprints import hash_files
+from bertchunker.support.saved_folders import CHECKSUMS_FILE
+from bertchunker.tagging.analysis import ANALYSIS_VERSION
+from bertchunker.tagging.hashing import DATA_FOLDER
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 from conftest import ROOT
 from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser
@@ -28,7 +32,7 @@ def test_a_model_folder(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("tokens", TermExtractor), ("classifier", ChunkClassifier)],
+    [("roger", TermExtractor), ("tokens", TermExtractor), ("classifier", ChunkClassifier)],
 )
 def test_a_saved_tagger(name, kind):
     found = kind.load(STORED / name).extract_many(RESULTS["texts"])
@@ -36,12 +40,61 @@ def test_a_saved_tagger(name, kind):
         assert {k.text: k.score for k in keywords} == pytest.approx(dict(expected), abs=1e-3)
 
 
-def test_a_saved_roger_finds_its_glossary_and_ranks_as_it_did():
-    # Its other scores may move a little, since some of its features are parts of speech.
-    known, _ = TermExtractor.load(STORED / "roger").extract_many(RESULTS["texts"])
-    assert [known[0].text, known[0].score] == RESULTS["roger"][0][0]
-    _, new = TermExtractor.load(STORED / "roger", threshold=0).predict(RESULTS["texts"])
-    assert [term.text for term in new if " " not in term.text] == "asked way failure lung".split()
+def results_of(release):
+    return json.loads((STORED / release / "results.json").read_text(encoding="utf-8"))
+
+
+def check_terms(extractor, texts, expected):
+    for terms, scores in zip(extractor.predict(texts), expected, strict=True):
+        assert {term.text: term.score for term in terms} == pytest.approx(scores, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("tokens", TermExtractor), ("classifier", ChunkClassifier)]
+)
+def test_a_network_that_the_second_release_saved(name, kind):
+    found = kind.load(STORED / "0.2.0" / name).extract_many(RESULTS["texts"])
+    for keywords, expected in zip(found, results_of("0.2.0")[name], strict=True):
+        assert {k.text: k.score for k in keywords} == pytest.approx(dict(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_a_roger_gives_what_it_gave_also_when_saved_again(release, tmp_path):
+    results = results_of(release)
+    TermExtractor.load(STORED / release / "roger").save(tmp_path / "again")
+    for folder in STORED / release / "roger", tmp_path / "again":
+        check_terms(TermExtractor.load(folder), results["texts"], results["roger"])
+        eager = TermExtractor.load(folder, threshold=0.9)
+        check_terms(eager, [*results["other_texts"], ""], [*results["roger_at_0.9"], {}])
+
+
+def test_a_roger_of_the_second_release_needs_no_checksums(tmp_path):
+    shutil.copytree(STORED / "0.2.0" / "roger", tmp_path, dirs_exist_ok=True)
+    (tmp_path / CHECKSUMS_FILE).unlink()
+    results = results_of("0.2.0")
+    check_terms(TermExtractor.load(tmp_path), results["texts"], results["roger"])
+
+
+def test_an_old_roger_that_is_fitted_again_is_a_new_one(tmp_path):
+    texts, glossary = results_of("0.1.0")["texts"], ["solar panels", "sand eels"]
+    old = TermExtractor.load(STORED / "0.1.0" / "roger").fit(texts, glossary)
+    old.save(tmp_path / "again")
+    new = TermExtractor(**old.settings()).fit(texts, glossary)
+    assert TermExtractor.load(tmp_path / "again").predict(texts) == new.predict(texts)
+
+
+def test_a_tagger_with_a_newer_analysis_is_refused(tmp_path, monkeypatch):
+    TermExtractor.load(STORED / "0.2.0" / "roger").save(tmp_path / "new")
+    monkeypatch.setattr("bertchunker.learned.base.ANALYSIS_VERSION", 1)
+    with pytest.raises(ValueError, match="newer analysis of words; upgrade"):
+        TermExtractor.load(tmp_path / "new")
+
+
+def test_the_data_of_an_analysis_never_change():
+    # Saved taggers depend on these files. Other data need a new `ANALYSIS_VERSION`.
+    patterns = "words.*", "parts_of_speech.*", "languages.*"
+    files = [file for pattern in patterns for file in DATA_FOLDER.glob(pattern)]
+    assert (ANALYSIS_VERSION, hash_files(files)) == (2, "0ba0a74c0925548e")
 
 
 def test_the_settings_of_a_parser():

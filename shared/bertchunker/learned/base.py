@@ -6,27 +6,42 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from bertchunker.records import Chunk, Keyword, Tags
-from bertchunker.support.checks import check_text
+from bertchunker.records import Chunk, Keyword, Source, Tags
+from bertchunker.support.checks import as_source
 from bertchunker.support.files import StrPath, check_vacant
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.saved_folders import blaming, read_settings, saved_folder, write_json
 from bertchunker.support.workers import batched
+from bertchunker.tagging.analysis import ANALYSIS_VERSION
 from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH, Tagger, chunk_texts, keyword_count
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Format 1 lacks the version of the analysis.
 SETTINGS_FILE = "tagger.json"
 
 _CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH = 1_000_000, 256
 
 
+def texts_of(texts: Iterable[str | Source]) -> list[str]:
+    """Return the strings of some texts or sources, if each is short enough to tag."""
+    if isinstance(texts, str | bytes | Source):
+        raise TypeError("texts must be a list of texts, not one text")
+    return [as_source(text, MAX_TAGGED_LENGTH).text for text in texts]
+
+
 def read_saved(folder: Path) -> dict[str, Any]:
     """Verify a saved tagger, and return its `kind`, `settings` and `learned` values."""
-    if not (folder / SETTINGS_FILE).is_file():
+    if not (file := folder / SETTINGS_FILE).is_file():
         raise FileNotFoundError(f"{folder} is no saved tagger: it lacks {SETTINGS_FILE}")
-    saved = read_settings(folder / SETTINGS_FILE, FORMAT_VERSION)
-    with blaming(folder / SETTINGS_FILE):
-        return {name: saved[name] for name in ("kind", "weights_hash", "settings", "learned")}
+    saved = read_settings(file, FORMAT_VERSION)
+    with blaming(file):
+        if saved["format_version"] == 1:  # Only their indents tell 0.1.0's files from 0.2.0's.
+            is_first = file.read_text(encoding="utf-8").startswith('{\n "')
+            saved["learned"]["analysis_version"] = 1 if is_first else 2
+        is_newer = saved["learned"]["analysis_version"] > ANALYSIS_VERSION
+        saved = {name: saved[name] for name in ("kind", "weights_hash", "settings", "learned")}
+    if is_newer:
+        raise ValueError(f"{folder} was fitted with a newer analysis of words; upgrade bertchunker")
+    return saved
 
 
 class LearnedTagger(ABC):
@@ -36,8 +51,9 @@ class LearnedTagger(ABC):
     folder: Path | None = None
     """Where it was last saved or loaded, unless it has been fitted since."""
     _weights_hash = ""
+    _analysis_version = ANALYSIS_VERSION
 
-    def tag(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[Tags]:
+    def tag(self, chunks: Iterable[Chunk | Source | str], title: str | None = None) -> list[Tags]:
         """Tag the chunks of one document.
 
         Args:
@@ -50,18 +66,18 @@ class LearnedTagger(ABC):
         Raises:
             ValueError: The tagger is not fitted, or a chunk is too long to tag.
         """
-        chunks = chunks if isinstance(chunks, str) else list(chunks)
+        chunks = chunks if isinstance(chunks, str | Source) else list(chunks)
         found = self._keywords(chunk_texts(chunks), True)
         keywords = [[keyword.text for keyword in each[: self.top_n]] for each in found]
         return list(map(Tags, keywords, Tagger().context(chunks, title)))
 
-    def extract(self, text: str, top_n: int | None = None) -> list[Keyword]:
+    def extract(self, text: str | Source, top_n: int | None = None) -> list[Keyword]:
         """Return one text's keywords, best first. See `extract_many`."""
         [keywords] = self.extract_many([text], top_n)
         return keywords
 
     def extract_many(
-        self, texts: Iterable[str], top_n: int | None = None
+        self, texts: Iterable[str | Source], top_n: int | None = None
     ) -> Iterator[list[Keyword]]:
         """Find the keywords of unrelated texts, lazily and in order.
 
@@ -78,7 +94,7 @@ class LearnedTagger(ABC):
         """
         count = keyword_count(texts, top_n, self.top_n)
         self._check_fitted()
-        checked = (check_text(text, MAX_TAGGED_LENGTH) for text in texts)
+        checked = (as_source(text, MAX_TAGGED_LENGTH).text for text in texts)
         batches = batched(checked, len, _CHARACTERS_PER_BATCH, _TEXTS_PER_BATCH)
         return (found[:count] for batch in batches for found in self._keywords(batch, False))
 
@@ -99,7 +115,8 @@ class LearnedTagger(ABC):
             "settings": self.settings(),
         }
         with saved_folder(folder) as draft:
-            write_json(draft / SETTINGS_FILE, saved | {"learned": self._write(draft)})
+            learned = self._write(draft) | {"analysis_version": self._analysis_version}
+            write_json(draft / SETTINGS_FILE, saved | {"learned": learned})
         self.folder = folder
 
     @classmethod
@@ -128,12 +145,18 @@ class LearnedTagger(ABC):
         with blaming(folder / SETTINGS_FILE, (KeyError, TypeError)):
             tagger._read(folder, saved["learned"])
         tagger.folder, tagger._weights_hash = folder, saved["weights_hash"]
+        tagger._analysis_version = saved["learned"]["analysis_version"]
         return tagger
 
     def fingerprint(self) -> str:
         """Return a hash of all that decides the tags, for use as a cache key."""
         self._check_fitted()
         return short_hash(f"{self._weights_hash}{json.dumps(self.settings())}")
+
+    def _mark_fitted(self, weights_hash: str) -> Self:
+        self._weights_hash, self.folder = weights_hash, None
+        self._analysis_version = ANALYSIS_VERSION
+        return self
 
     def _check_fitted(self) -> None:
         if not self._weights_hash:

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from bertchunker.learned.base import LearnedTagger
+from bertchunker.learned.base import LearnedTagger, texts_of
 from bertchunker.learned.settings import ClassifierSettings
-from bertchunker.records import Keyword
+from bertchunker.records import Keyword, Source
 from bertchunker.support.arrays import log_softmax
-from bertchunker.support.checks import check_count, check_texts
+from bertchunker.support.checks import check_count
 from bertchunker.support.extras import require
 from bertchunker.support.workers import in_slices
-from bertchunker.tagging.tagger import MAX_TAGGED_LENGTH
 
 if TYPE_CHECKING:
     from bertchunker.learned.encoders import Encoders
@@ -44,9 +43,9 @@ class ChunkClassifier(LearnedTagger):
 
     def fit(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Source],
         labels: Iterable[str | int],
-        validation: tuple[Iterable[str], Iterable[str | int]] | None = None,
+        validation: tuple[Iterable[str | Source], Iterable[str | int]] | None = None,
     ) -> Self:
         """Learn the categories of some texts.
 
@@ -74,15 +73,14 @@ class ChunkClassifier(LearnedTagger):
             raise ValueError(f"the validation label {unknown!r} is on no training text")
         training, held_out = ([(t, classes.index(c)) for t, c in p] for p in (training, held_out))
         self._encoders = fit_categories(training, held_out, self._settings)
-        self.classes, self.folder = classes, None
-        self._weights_hash = f"{self._encoders.fingerprint()}{classes}"
-        return self
+        self.classes = classes
+        return self._mark_fitted(f"{self._encoders.fingerprint()}{classes}")
 
-    def predict(self, texts: Iterable[str]) -> list[Any]:
+    def predict(self, texts: Iterable[str | Source]) -> list[Any]:
         """Return each text's most probable label. It raises as `probabilities` does."""
         return [max(chances, key=chances.__getitem__) for chances in self.probabilities(texts)]
 
-    def probabilities(self, texts: Iterable[str]) -> list[dict[Any, float]]:
+    def probabilities(self, texts: Iterable[str | Source]) -> list[dict[Any, float]]:
         """Return each text's probability of each label.
 
         Raises:
@@ -92,7 +90,7 @@ class ChunkClassifier(LearnedTagger):
         self._check_fitted()
         return [
             dict(zip(self.classes, chances, strict=True))
-            for batch in in_slices(check_texts(texts, MAX_TAGGED_LENGTH), _TEXTS_PER_BATCH)
+            for batch in in_slices(texts_of(texts), _TEXTS_PER_BATCH)
             for chances in np.exp(log_softmax(self._encoders.mean_logits(batch))).tolist()
         ]
 
@@ -118,8 +116,8 @@ class ChunkClassifier(LearnedTagger):
         self.classes = learned["classes"]
 
 
-def _pairs(texts: Iterable[str], labels: Iterable[Any]) -> list[tuple[str, Any]]:
-    texts = check_texts(texts, MAX_TAGGED_LENGTH)
+def _pairs(texts: Iterable[str | Source], labels: Iterable[Any]) -> list[tuple[str, Any]]:
+    texts = texts_of(texts)
     plain = [label.item() if isinstance(label, np.generic) else label for label in labels]
     if isinstance(labels, str) or len(plain) != len(texts):
         raise ValueError(f"each text needs one label; there are {len(texts)} texts")

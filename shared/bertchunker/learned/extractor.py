@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol, Self
 
-from bertchunker.learned.base import LearnedTagger
+from bertchunker.learned.base import LearnedTagger, texts_of
+from bertchunker.learned.first_analysis import FirstAnalysis
 from bertchunker.learned.grammar import Mention, Role
 from bertchunker.learned.labels import Examples, Glossary, Labels, normal, read_labels, trimmed
 from bertchunker.learned.roger import Roger
 from bertchunker.learned.settings import RogerSettings, SpanSettings
 from bertchunker.networks.tuning import Settings
-from bertchunker.records import Keyword, Term
-from bertchunker.support.checks import check_count, check_texts
+from bertchunker.records import Keyword, Source, Term
+from bertchunker.support.checks import check_count
 from bertchunker.support.extras import require
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import in_slices
 from bertchunker.tagging.analysis import Analysis
-from bertchunker.tagging.documents import MAX_TAGGED_LENGTH
 from bertchunker.tagging.languages import detect_language, document_language, resolve_language
 
 _LEAST_TERMS = 2
@@ -31,7 +31,7 @@ class _Method(Protocol):
         """Learn, and return a hash of what was learned."""
 
     def find(self, analyses: list[Analysis], together: bool) -> list[list[Mention]]:
-        """Return each analysis's mentions. `together` says that they are one document."""
+        """Return each text's mentions. `together` says that they are one document."""
 
     def write(self, folder: Path) -> dict[str, Any]: ...
 
@@ -71,9 +71,9 @@ class TermExtractor(LearnedTagger):
 
     def fit(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Source],
         labels: Labels,
-        validation: tuple[Iterable[str], Labels] | None = None,
+        validation: tuple[Iterable[str | Source], Labels] | None = None,
     ) -> Self:
         """Learn from texts and their labels, in place of all that was learned before.
 
@@ -96,11 +96,10 @@ class TermExtractor(LearnedTagger):
             raise TypeError("validation must be a pair: a list of texts, and their labels")
         held_out = validation and self._examples(*validation, "validation labels", 1)
         learned = self._model.fit(training, held_out)
-        self._glossary, self.folder = training.glossary, None
-        self._weights_hash = short_hash(f"{learned}{sorted(self._glossary.labels.items())}")
-        return self
+        self._glossary = training.glossary
+        return self._mark_fitted(short_hash(f"{learned}{sorted(self._glossary.labels.items())}"))
 
-    def predict(self, texts: Iterable[str]) -> list[list[Term]]:
+    def predict(self, texts: Iterable[str | Source]) -> list[list[Term]]:
         """Find the terms of unrelated texts.
 
         Args:
@@ -112,20 +111,20 @@ class TermExtractor(LearnedTagger):
         Raises:
             ValueError: If the extractor is not fitted, or a text is too long.
         """
-        return self._terms(check_texts(texts, MAX_TAGGED_LENGTH), self.language, together=False)
+        return self._terms(texts_of(texts), self.language, together=False)
 
     def fit_predict(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Source],
         labels: Labels,
-        validation: tuple[Iterable[str], Labels] | None = None,
+        validation: tuple[Iterable[str | Source], Labels] | None = None,
     ) -> list[list[Term]]:
         """Call `fit`, whose arguments and errors it has, and then `predict` on the same texts.
 
         Returns:
             Each text's terms, best first: the labelled ones, and those like them.
         """
-        texts = check_texts(texts, MAX_TAGGED_LENGTH)
+        texts = texts_of(texts)
         return self.fit(texts, labels, validation).predict(texts)
 
     def settings(self) -> dict[str, Any]:
@@ -133,8 +132,10 @@ class TermExtractor(LearnedTagger):
         names = "method", "top_n", "language", "keep_stop_words"
         return {name: getattr(self, name) for name in names} | self._model.settings.portable()
 
-    def _examples(self, texts: Iterable[str], labels: Labels, name: str, least: int) -> Examples:
-        examples = read_labels(_read(check_texts(texts, MAX_TAGGED_LENGTH), self.language), labels)
+    def _examples(
+        self, texts: Iterable[str | Source], labels: Labels, name: str, least: int
+    ) -> Examples:
+        examples = read_labels(_analyse(texts_of(texts), self.language, Analysis), labels)
         if len(terms := examples.terms()) < least:
             raise ValueError(
                 f"the {name} mark too few terms in their {len(examples.analyses)} texts: found "
@@ -155,7 +156,9 @@ class TermExtractor(LearnedTagger):
         self._check_fitted()
         terms: list[list[Term]] = []
         for batch in in_slices(texts, max(1, len(texts)) if together else _TEXTS_PER_BATCH):
-            analyses = _read(batch, language)
+            analyses = _analyse(
+                batch, language, FirstAnalysis if self._analysis_version == 1 else Analysis
+            )
             terms += map(self._merge, analyses, self._model.find(analyses, together))
         return terms
 
@@ -186,8 +189,8 @@ class TermExtractor(LearnedTagger):
         self._glossary = Glossary(learned["glossary"])
 
 
-def _read(texts: list[str], language: str | None) -> list[Analysis]:
-    return [Analysis(text, language or detect_language(text)) for text in texts]
+def _analyse(texts: list[str], language: str | None, kind: type[Analysis]) -> list[Analysis]:
+    return [kind(text, language or detect_language(text)) for text in texts]
 
 
 def _new_model(method: str, settings: dict[str, Any]) -> _Method:

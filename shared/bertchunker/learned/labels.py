@@ -1,9 +1,10 @@
-"""Every kind of `labels=` as mentions in analyses."""
+"""Every kind of `labels=` as mentions in texts."""
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from bertchunker.learned.first_analysis import FirstAnalysis
 from bertchunker.learned.grammar import Mention, Role
 from bertchunker.support.arrays import Bools
 from bertchunker.tagging.analysis import Analysis
@@ -56,14 +57,14 @@ class Glossary:
 
 
 class Examples(NamedTuple):
-    """Analyses with their true mentions. `glossary` is empty if the labels were spans."""
+    """Analysed texts with their true mentions. `glossary` is empty if the labels were spans."""
 
     analyses: list[Analysis]
     mentions: list[list[Mention]]
     glossary: Glossary
 
     def terms(self) -> set[str]:
-        """Return the distinct terms that the analyses mention."""
+        """Return the distinct terms that the texts mention."""
         return {term for term, _ in self.terms_with_roles()}
 
     def terms_with_roles(self) -> set[tuple[str, Role]]:
@@ -77,7 +78,7 @@ class Examples(NamedTuple):
 
 
 def read_labels(analyses: list[Analysis], labels: Labels) -> Examples:
-    """Find the labels in the analyses."""
+    """Find the labels in the texts."""
     if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         raise TypeError("labels must be terms, a mapping of terms to 1 or 0, or each text's spans")
     entries = list(labels)
@@ -154,6 +155,8 @@ def _longest_first(mentions: Iterable[Mention]) -> list[Mention]:
 
 def find_stop_words(analysis: Analysis) -> Bools:
     """Tell stop words from nouns, and from parts of names such as "New York" or "vitamin A"."""
+    if isinstance(analysis, FirstAnalysis):
+        return analysis.is_stop
     tokens, shapes, language = analysis.tokens, analysis.shapes, analysis.language
     is_acronym = shapes.is_acronym & (not analysis.text.isupper())
     is_stop: Bools = (analysis.among(stop_list(language)) & ~is_acronym)[tokens.ids]

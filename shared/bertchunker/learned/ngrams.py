@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bertchunker.learned.first_analysis import FirstAnalysis
 from bertchunker.support.arrays import Floats, Ints, running_total
 from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import MIXER
@@ -60,7 +61,7 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, found: Iterable[Ngrams]) -> "Counts":
-        """Count the n-grams of some analyses."""
+        """Count the n-grams of some texts."""
         found = list(found)
         keys = np.concatenate([np.empty(0, np.uint64), *(each.keys for each in found)])
         keys, values = np.unique(keys, return_counts=True)
@@ -107,18 +108,14 @@ def association(ngrams: Ngrams, counts: Iterable[Counts]) -> Floats:
 
 def shapes(analysis: Analysis, ngrams: Ngrams) -> Floats:
     """Describe each n-gram as the default tagger sees a phrase. A single word has nothing else."""
-    words, firsts, lasts = find_word_roles(analysis), ngrams.firsts, ngrams.stops - 1
-    saliences = np.column_stack((words.rarity, words.burstiness)) * 100
-    is_noun = (words.roles == NOUN) | (words.roles == NAME)
-    is_outside = ~is_noun & (words.roles != ADJECTIVE)
+    firsts, lasts = ngrams.firsts, ngrams.stops - 1
+    if isinstance(analysis, FirstAnalysis):
+        roles, saliences = analysis.roles, analysis.saliences
+    else:
+        words = find_word_roles(analysis)
+        roles, saliences = words.roles, np.column_stack((words.rarity, words.burstiness)) * 100
+    is_noun = (roles == NOUN) | (roles == NAME)
+    is_outside = ~is_noun & (roles != ADJECTIVE)
     outside = running_total(is_outside.astype(np.int64))
-    return np.column_stack(
-        (
-            saliences[firsts],
-            saliences[lasts],
-            is_outside[firsts],
-            is_noun[lasts],
-            outside[lasts + 1] - outside[firsts],
-            lasts - firsts,
-        )
-    )
+    edges = saliences[firsts], saliences[lasts], is_outside[firsts], is_noun[lasts]
+    return np.column_stack((*edges, outside[lasts + 1] - outside[firsts], lasts - firsts))

@@ -37,7 +37,7 @@ class Eagerness(NamedTuple):
 
 
 def count_words(analyses: list[Analysis]) -> int:
-    """Return the number of words in all the analyses."""
+    """Return the number of words in all the texts."""
     return sum(len(analysis.tokens.starts) for analysis in analyses)
 
 

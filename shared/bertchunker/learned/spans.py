@@ -34,7 +34,7 @@ class SpanTagger:
         return f"{self._encoders.fingerprint()}{self._roles}{tuple(self._eagerness)}"
 
     def find(self, analyses: list[Analysis], together: bool) -> list[list[Mention]]:
-        """Return each analysis's spans."""
+        """Return each text's spans."""
         grammar = Grammar(self._roles, self.settings.grammar)
         if together:
             eagerness = [self._eagerness.of(analyses, self._glossary)] * len(analyses)

@@ -11,6 +11,10 @@ from bertchunker.tagging.parts_of_speech import Shapes
 from bertchunker.tagging.tokens import tokenise, unescaped
 from bertchunker.text.characters import encodable
 
+# Saved taggers depend on the words, languages, base forms and roles found here and in `roles.py`,
+# and on the data behind them. A change to any needs a new version, and a reader for the old one.
+ANALYSIS_VERSION = 2
+
 
 class Analysis:
     """A text in one language, with its words.

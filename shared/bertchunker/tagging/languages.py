@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from importlib import import_module
+from itertools import repeat
 
 import numpy as np
 import regex
@@ -26,7 +28,7 @@ NAMES: dict[str, str] = {
     "ur": "urdu",
 }
 
-_STEMMED = frozenset(Stemmer.algorithms())
+_STEMMED = "ar ca cs da de el en es fa fi fr hi hu id it lt nb nl no pl pt ro ru sv ta tr".split()
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]|[\p{L}\p{M}]+")
 _ASCII_WORD = re.compile(r"[A-Za-z]+")
 _NOT_ASCII = regex.compile(r"[^\P{L}\x00-\x7f]")
@@ -51,10 +53,19 @@ def resolve_language(language: str) -> str:
 
 def stems_of(words: list[str], language: str) -> list[str]:
     """Stem lower-case words, where Snowball knows the language."""
-    if NAMES.get(language) not in _STEMMED:
+    if language not in _STEMMED:
         return words
     # A stemmer is cheap to make, and not safe to share between threads.
-    return list(Stemmer.Stemmer(NAMES[language], 0).stemWords(words))
+    if Stemmer.version().startswith("3.1."):
+        return list(Stemmer.Stemmer(NAMES[language], 0).stemWords(words))
+    return list(map(_slow_stem, words, repeat(NAMES[language])))
+
+
+@lru_cache(maxsize=1 << 17)
+def _slow_stem(word: str, name: str) -> str:
+    """Stem by Snowball 3.1 in Python. Other releases have other stems, which our data lack."""
+    stemmer = getattr(import_module(f"snowballstemmer.{name}_stemmer"), f"{name.title()}Stemmer")
+    return str(stemmer().stemWord(word))
 
 
 def clues(text: str) -> list[str]:

@@ -90,9 +90,14 @@ def stop_list(language: str) -> frozenset[str]:
     """Return a language's stop words, in lower case."""
     if language == "en":
         return frozenset(_ENGLISH_STOP_WORDS.split())
-    if language not in stop_words.LANGUAGE_MAPPING:
-        return stop_list("nb") if language == "no" else frozenset()
-    words = " ".join(word for word in stop_words.get_stop_words(language) if " " not in word)
+    words = " ".join(word for word in library_stop_list(language) if " " not in word)
     if language == "tr":  # The library read this list in the wrong encoding.
         words = words.translate(str.maketrans("ýþð", "ışğ"))
-    return frozenset(word.strip('",') for word in words.lower().split()) - set(_NOUNS.split())
+    return frozenset(word.strip('",') for word in words.split()) - set(_NOUNS.split())
+
+
+def library_stop_list(language: str) -> frozenset[str]:
+    """Return the list of the `stop_words` library, in lower case and with all its faults."""
+    code = "nb" if language == "no" else language
+    words = stop_words.get_stop_words(code) if code in stop_words.LANGUAGE_MAPPING else ()
+    return frozenset(map(str.lower, words))
