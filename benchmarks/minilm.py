@@ -1,6 +1,5 @@
 """An embedder with its vectors kept on disk: embedding takes most of a run."""
 
-import os
 import sqlite3
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from bertchunker.networks.sentence_encoder import MINILM
+from timing import CACHE
 
 E5 = "intfloat/e5-small-v2"
-CACHE = Path(os.environ.get("VECTOR_CACHE", Path(__file__).parent.parent / ".cache"))
 TOKENS_PER_BATCH = 1024
 
 

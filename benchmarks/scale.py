@@ -1,4 +1,4 @@
-"""Time and peak memory of the command line on huge inputs. For Linux."""
+"""A cold start, shapeless text, and time and peak memory on huge inputs. For Linux."""
 
 import json
 import os
@@ -7,10 +7,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-from timing import parser_for, retrieval_texts, show
+from bertchunker import Chunker
+from timing import parser_for, retrieval_texts, seconds, show
 
 # Started from a small process, since a child inherits its parent's peak.
 MEASURE = """import resource, subprocess, sys
@@ -34,8 +36,28 @@ def measure(name, file, *flags, cap=resource.RLIM_INFINITY):
     return {"input": name, "seconds": f"{elapsed:.1f}", "peak MB": peak, "exit status": status}
 
 
-if __name__ == "__main__":
-    texts = retrieval_texts(parser_for(__doc__).parse_args().data)
+def cold_start(texts):
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "text.txt")
+        file.write_text(texts[0][:30_000], encoding="utf-8")
+        command = [sys.executable, "-m", "bertchunker", "split", file]
+        offline = os.environ | {"HOME": folder, "HF_HUB_OFFLINE": "1"}
+        run = partial(subprocess.run, command, env=offline, capture_output=True, check=True)
+        print(f"\nbertchunker split on 30 kB, from a cold process: {seconds(run, 5):.2f} s")
+
+
+def shapeless(texts):
+    rows = []
+    for piece in "a", " ", "\n", ".", "`", "rain ":
+        row = {"text": repr(piece)}
+        for size in 1, 10:
+            text = piece * (size * 1_000_000 // len(piece))
+            row[f"{size} MB"] = f"{seconds(partial(Chunker().split, text), 1):.2f} s"
+        rows.append(row)
+    show("One string, repeated", rows)
+
+
+def huge(texts):
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         text, corpus = Path(folder, "text.txt"), Path(folder, "corpus.jsonl")
@@ -50,3 +72,13 @@ if __name__ == "__main__":
         os.truncate(text, 5 * 10**9)
         rows.append(measure("one document of 5 GB, under a 1 GB cap", text, cap=10**9))
     show("bertchunker split, with the peak of its largest process", rows)
+
+
+PARTS = {"cold": cold_start, "shapeless": shapeless, "huge": huge}
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    options = parser.parse_args()
+    for part in options.parts:
+        PARTS[part](retrieval_texts(options.data))

@@ -11,6 +11,7 @@ from bertchunker.cli.output import write_table
 from bertchunker.evaluation import read_questions
 
 RETRIEVAL_SETS = "chroma", "covidqa", "qmsum"
+CACHE = Path(os.environ.get("VECTOR_CACHE", Path(__file__).parent.parent / ".cache"))
 
 
 def parser_for(description):
@@ -43,14 +44,14 @@ def megabytes(texts):
     return sum(len(text.encode()) for text in texts) / 1e6
 
 
-def seconds(work, repeats):
+def seconds(work, repeats, clock=time.perf_counter):
     """Return the best of several runs."""
     times = []
     for _ in range(repeats):
         gc.collect()
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
