@@ -101,6 +101,8 @@ def _goes_on(above: list[str], row: list[str], *below: list[str]) -> bool:
         return True
     columns = zip(row[::-1], *(each[::-1] for each in below), strict=False)
     return any(
-        any(map(str.isalpha, top)) and any(cells) and all(map(_FIGURE.fullmatch, filter(None, cells)))
+        any(map(str.isalpha, top))
+        and any(cells)
+        and all(map(_FIGURE.fullmatch, filter(None, cells)))
         for top, *cells in columns
     )

@@ -22,7 +22,7 @@ from bertchunker.support.saved_folders import saved_folder, write_json
 from bertchunker.training.architecture import Architecture
 from bertchunker.training.examples import epoch_examples
 from bertchunker.training.recipe import Recipe
-from bertchunker.training.sentence_model import SentenceModel
+from bertchunker.training.sentence_model import open_sentence_model
 from bertchunker.training.token_model import TokenModel
 
 logger = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ def _fit(
     logger.info("%s: %d documents, %d to validate", folder.name, len(training), len(validation))
     recipe = replace(recipe, seed=member.seed, epochs=member.epochs)
     model: Architecture = (
-        SentenceModel(recipe.base, training)
+        open_sentence_model(recipe.base, training)
         if recipe.architecture == "sentence"
         else TokenModel(recipe.base)
     )

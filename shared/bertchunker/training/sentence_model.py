@@ -3,10 +3,9 @@
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from itertools import pairwise
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,34 +23,25 @@ from bertchunker.scoring.features import (
     MEASURE_COUNT,
     STEM_ROWS,
     FeatureReader,
-    UnitFeatures,
 )
 from bertchunker.scoring.loading import BUILT_IN
-from bertchunker.support.arrays import Floats, Ints, locate, running_total
+from bertchunker.support.arrays import Floats, Ints
 from bertchunker.support.saved_folders import blaming, write_json
 from bertchunker.text.document import Document
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER, built_in_wordpiece
 from bertchunker.training.architecture import known_loss
-from bertchunker.training.examples import Example, blend
+from bertchunker.training.examples import Example
 from bertchunker.training.muon import Muon
 from bertchunker.training.sentence_network import SentenceNetwork, Shape
+from bertchunker.training.units import Units, describe
 
 _WEIGHTS_FILE = "encoder.npz"  # Only further training reads it.
 _FIRST_REAL_TOKEN = 1996  # Before it come unused entries and single characters.
 _HALF_WEIGHT_FREQUENCY = 3e-4
 _ARTICLES_FOR_RARITY = 3000
 _UNITS_PER_BATCH = 2304
-_LEAST_STEPS = 30
-_SNAP_WORDS = 6
 _PARAGRAPH_WEIGHT = 0.5
 _TABLE_RATE = 7  # times that of the encoder: a row is seldom updated
-
-
-class _Window(NamedTuple):
-    features: UnitFeatures
-    targets: Floats
-    start: int
-    stop: int
 
 
 class SentenceModel:
@@ -59,13 +49,9 @@ class SentenceModel:
 
     validation_length = 20_000_000
 
-    def __init__(self, base: str | None, articles: Sequence[Article]) -> None:
-        if base == "scratch":
-            self.network, self.learning_rate = _new_network(articles), 3e-3
-        else:
-            folder = BUILT_IN_FOLDER if base in (None, BUILT_IN) else Path(str(base))
-            self.network, self.learning_rate = _load_network(folder), 5e-4
-        self._rarities = self.network.rarities.numpy()
+    def __init__(self, network: SentenceNetwork, learning_rate: float = 3e-3) -> None:
+        self.network, self.learning_rate = network, learning_rate
+        self._rarities = network.rarities.cpu().numpy()
 
     def word_vectors(self) -> tuple[Mapping[str, int], Floats]:
         """Return the built-in vocabulary and the table."""
@@ -86,47 +72,17 @@ class SentenceModel:
             ),
         ]
 
-    def batches(self, examples: Iterable[Example], random: Random) -> list[list[_Window]]:
-        """Return batches of windows of like length, which need little padding."""
-        windows = []
-        for example in examples:
-            reader = FeatureReader(example.document)
-            count = len(reader.units)
-            features = reader.read(0, count, self._rarities)
-            sections = blend(_snap(example.sections, reader.units), example.taught[reader.units])
-            targets = np.column_stack((sections, _snap(example.paragraphs, reader.units)))
-            targets[0] = np.nan
-            edges = np.linspace(0, count, -(-count // self.network.shape.window) + 1, dtype=int)
-            windows += [_Window(features, targets, *span) for span in pairwise(edges.tolist())]
-        random.shuffle(windows)
-        windows.sort(key=lambda window: (window.stop - window.start) // 8)
-        totals = running_total(np.array([window.stop - window.start for window in windows]))
-        size = min(_UNITS_PER_BATCH, totals[-1] // _LEAST_STEPS + 1)
-        firsts = np.unique(totals[:-1] // size, return_index=True)[1].tolist()
-        batches = [windows[start:stop] for start, stop in pairwise([*firsts, len(windows)])]
-        random.shuffle(batches)
-        return batches
+    def batches(self, examples: Iterable[Example], random: Random) -> list[tuple[Units, Ints]]:
+        """Return the epoch's units with each batch of windows among them."""
+        units = Units(describe(example, self._rarities) for example in examples)
+        batches = units.shuffle(self.network.shape.window, _UNITS_PER_BATCH, random)
+        return [(units, windows) for windows in batches]
 
-    def loss(self, batch: list[_Window]) -> torch.Tensor:
+    def loss(self, batch: tuple[Units, Ints]) -> torch.Tensor:
         """Return the loss on sections and, as a lesser task, on paragraphs."""
-
-        def padded(arrays: Iterable[np.ndarray], fill: float = 0) -> torch.Tensor:
-            parts = [torch.tensor(a[w.start : w.stop]) for a, w in zip(arrays, batch, strict=True)]
-            return torch.nn.utils.rnn.pad_sequence(parts, batch_first=True, padding_value=fill)
-
-        features = [window.features for window in batch]
-        rows = [f.rows[f.row_offsets[start] : f.row_offsets[stop]] for f, _, start, stop in batch]
-        counts = padded((np.diff(f.row_offsets) for f in features), -1)
-        logits = self.network(
-            torch.tensor(np.concatenate(rows).astype(np.int64)),
-            torch.tensor(running_total(counts.clamp(min=0).flatten().numpy())[:-1]),
-            padded(f.cues.astype(np.int64) for f in features),
-            padded(f.measures for f in features),
-            padded(f.kinds for f in features),
-            counts >= 0,
-        )
-        losses = known_loss(logits, padded((window.targets for window in batch), np.nan))
-        return (losses[..., 0] + _PARAGRAPH_WEIGHT * losses[..., 1]).sum() / (counts >= 0).sum()
+        windows = Units.take(*batch)
+        losses = known_loss(self.network(windows), windows.targets)
+        return (losses[..., 0] + _PARAGRAPH_WEIGHT * losses[..., 1]).sum() / windows.present.sum()
 
     def scorer(self) -> sentence.SentenceScorer:
         """Return the scorer of the product, over the torch encoder."""
@@ -161,37 +117,34 @@ class SentenceModel:
         shutil.copyfile(BUILT_IN_FOLDER / "tokenizer.json", folder / "tokenizer.json")
 
 
-def _snap(labels: Floats, units: Ints) -> Floats:
-    """Move each label to the nearest unit start, if there is one within a few words."""
-    words = np.flatnonzero(labels == 1)
-    nearest = locate((units[1:] + units[:-1] + 1) // 2, words + 1)
-    snapped = labels[units]
-    snapped[nearest[abs(units[nearest] - words) <= _SNAP_WORDS]] = 1
-    return snapped
-
-
-def _new_network(articles: Sequence[Article]) -> SentenceNetwork:
-    """Start the table from the principal components of MiniLM's word embeddings."""
-    shape = Shape()
+def open_sentence_model(base: str | None, articles: Sequence[Article]) -> SentenceModel:
+    """Return a model to train further, or a new one that weighs rows by these articles."""
+    if base != "scratch":
+        folder = BUILT_IN_FOLDER if base in (None, BUILT_IN) else Path(str(base))
+        return SentenceModel(load_network(folder), 5e-4)
     with hub_guard(MINILM):
-        words = load_file(hf_hub_download(MINILM, "model.safetensors"))
-    vectors = words["embeddings.word_embeddings.weight"]
-    vectors = vectors - vectors[_FIRST_REAL_TOKEN:].mean(dim=0)
-    axes = torch.linalg.svd(vectors[_FIRST_REAL_TOKEN:], full_matrices=False).Vh
-    vectors = vectors @ axes[: shape.embedding].T
-    vectors /= vectors[_FIRST_REAL_TOKEN:].std()
-    table = torch.cat((vectors, torch.randn(STEM_ROWS, shape.embedding)))
-
+        weights = load_file(hf_hub_download(MINILM, "model.safetensors"))
+    table = new_table(weights["embeddings.word_embeddings.weight"], Shape.embedding)
     counts = np.zeros(len(table))
     for article in articles[:: len(articles) // _ARTICLES_FOR_RARITY + 1]:
         reader = FeatureReader(Document(render(article, ONE_LINE).text or "."))
         rows = reader.read(0, len(reader.units), np.zeros(len(table), np.uint8)).rows
         counts += np.bincount(rows, minlength=len(table))
     rarities = 255 / (1 + counts / counts.sum() / _HALF_WEIGHT_FREQUENCY)
-    return SentenceNetwork(shape, table, torch.tensor(rarities.round().clip(1).astype(np.uint8)))
+    rounded = torch.tensor(rarities.round().clip(1).astype(np.uint8))
+    return SentenceModel(SentenceNetwork(Shape(), table, rounded))
 
 
-def _load_network(folder: Path) -> SentenceNetwork:
+def new_table(vectors: torch.Tensor, width: int) -> torch.Tensor:
+    """Return the principal components of word embeddings, then random rows for stems."""
+    vectors = vectors - vectors[_FIRST_REAL_TOKEN:].mean(dim=0)
+    axes = torch.linalg.svd(vectors[_FIRST_REAL_TOKEN:], full_matrices=False).Vh
+    vectors = vectors @ axes[:width].T
+    return torch.cat((vectors / vectors[_FIRST_REAL_TOKEN:].std(), torch.randn(STEM_ROWS, width)))
+
+
+def load_network(folder: Path) -> SentenceNetwork:
+    """Return the network of a model folder."""
     if not (folder / model_folder.SETTINGS_FILE).is_file():
         raise ValueError(f"base must be built-in, scratch or a sentence-level model, not {folder}")
     shape = Shape(**model_folder.read_shape(folder))

@@ -10,6 +10,7 @@ from transformers.models.bert.modeling_bert import BertLayer
 
 from bertchunker.scoring.features import CUE_COUNT, MEASURE_COUNT
 from bertchunker.text.kinds import Kind
+from bertchunker.training.units import Batch
 
 _BAND = 12  # Each unit is told its cosine with this many units on either side.
 _FARTHEST_OFFSET = 16
@@ -32,7 +33,7 @@ class Encoder(nn.Module):
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        heads = shape.width // _HEAD_WIDTH
+        heads = -(-shape.width // _HEAD_WIDTH)
         config = BertConfig(
             hidden_size=shape.width,
             num_attention_heads=heads,
@@ -108,20 +109,17 @@ class SentenceNetwork(nn.Module):
         self.register_buffer("rarities", rarities)
         self.encoder = Encoder(shape)
 
-    def forward(
-        self,
-        rows: Tensor,
-        row_offsets: Tensor,
-        cues: Tensor,
-        measures: Tensor,
-        kinds: Tensor,
-        present: Tensor,
-    ) -> Tensor:
-        """Score a batch of windows, padded where `present` is false."""
-        weights = self.rarities[rows].to(self.table.dtype) / 256
+    def vectors(self, batch: Batch) -> Tensor:
+        """Return each unit's weighted sum of rows, followed by its cue rows."""
+        table, counts = self.table, batch.row_counts.flatten()
+        weights = self.rarities[batch.rows].to(table.dtype) / 256
         sums = functional.embedding_bag(
-            rows, self.table, row_offsets, mode="sum", per_sample_weights=weights
-        ).view(*kinds.shape, -1)
-        vectors = torch.cat((sums[:, :, None], functional.embedding(cues, self.table)), dim=2)
-        logits: Tensor = self.encoder(vectors, measures, kinds, present)
+            batch.rows, table, counts.cumsum(0) - counts, mode="sum", per_sample_weights=weights
+        ).view(*batch.kinds.shape, 1, -1)
+        return torch.cat((sums, functional.embedding(batch.cues, table)), dim=2)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """Return the encoder's logits."""
+        vectors = self.vectors(batch)
+        logits: Tensor = self.encoder(vectors, batch.measures, batch.kinds, batch.present)
         return logits
