@@ -67,7 +67,7 @@ def static_model():
 
 
 def distilled_vectors():
-    """Follow model2vec's recipe: each token's vector alone, then PCA, then weights by Zipf's law."""
+    """As model2vec does: each token's vector alone, then PCA, then weights by Zipf's law."""
     import torch
     from transformers import AutoModel
 

@@ -5,14 +5,16 @@ one edit. An attribute that is no field follows a `Document` through copies and 
 left out when it is compared, serialised or stored.
 """
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from langchain_core.documents import Document
 
-from bertchunker.integration.identity import find_runs, identifier, start_of
+from bertchunker import Chunk
+from bertchunker.integration.batches import Piece
+from bertchunker.integration.identity import find_runs, identifier, whole_number
 
-ORIGIN = "_bertchunker_origin"  # the id of the text that a chunk was cut from, and its offset
+ORIGIN = "_bertchunker_origin"  # the id of the text that a chunk was cut from, and its cut
 WRITTEN = "_bertchunker_written"  # the metadata that is ours, not the user's
 
 
@@ -27,21 +29,32 @@ def holds(metadata: dict[str, Any], key: str, value: object) -> bool:
     return type(metadata.get(key)) is type(value) and metadata.get(key) == value
 
 
-def locate(documents: Sequence[Document], document_key: str | None) -> list[tuple[Hashable, Any]]:
-    """Return each chunk's document, or `None` if it is not known, and its position there.
+def chunk_of(document: Document) -> Chunk | None:
+    """Return the chunk that our splitter made a document of, unless its text has been changed."""
+    _, cut = vars(document).get(ORIGIN, (None, None))
+    return cut.chunk if cut and cut.embedded_text == document.page_content else None
+
+
+def as_pieces(documents: Sequence[Document], document_key: str | None) -> list[Piece]:
+    """Describe each chunk, with its document as far as that is known.
 
     Raises:
         ValueError: A chunk lacks `document_key`.
     """
-    metadatas = [document.metadata for document in documents]
+    texts, metadatas = [d.page_content for d in documents], [d.metadata for d in documents]
+    places: list[tuple[Any, Any]]
     if document_key is not None:
-        return [(name_under(document_key, each), _position(each)) for each in metadatas]
-    origins = [vars(document).get(ORIGIN) for document in documents]
-    unknown = [{} if origin else each for origin, each in zip(origins, metadatas, strict=True)]
-    runs = find_runs([document.page_content for document in documents], unknown)
+        places = [(_position(each), name_under(document_key, each)) for each in metadatas]
+    else:
+        origins = [vars(document).get(ORIGIN) for document in documents]
+        unknown = [{} if origin else each for origin, each in zip(origins, metadatas, strict=True)]
+        places = [
+            (origin[1].chunk.start, origin[0]) if origin else (whole_number(m, "start_index"), run)
+            for origin, run, m in zip(origins, find_runs(texts, unknown), metadatas, strict=True)
+        ]
     return [
-        origin or (run, start_of(metadata))
-        for origin, run, metadata in zip(origins, runs, metadatas, strict=True)
+        Piece(each.page_content, *place, each.metadata, chunk_of(each))
+        for each, place in zip(documents, places, strict=True)
     ]
 
 
@@ -53,5 +66,6 @@ def name_under(document_key: str, metadata: dict[str, Any]) -> str | None:
 
 
 def _position(metadata: dict[str, Any]) -> tuple[int, int] | None:
-    page, start = metadata.get("page", metadata.get("page_number", 0)), start_of(metadata)
+    page = metadata.get("page", metadata.get("page_number", 0))
+    start = whole_number(metadata, "start_index")
     return (page, start) if isinstance(page, int) and start is not None else None

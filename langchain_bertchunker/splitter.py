@@ -9,23 +9,23 @@ from langchain_core.documents import Document
 from langchain_text_splitters import TextSplitter
 
 from bertchunker import Chunker
+from bertchunker.chunking.rules import UNLIMITED
+from bertchunker.contextual import ContextChunk
 from bertchunker.integration.framework_embedders import settings_for
-from bertchunker.integration.internals import (
-    UNLIMITED,
-    ContextChunk,
-    ModelLike,
-    TokenizerLike,
-    require,
-)
+from bertchunker.integration.layouts import LAYOUT
 from bertchunker.integration.metadata import (
-    added_keys,
+    JOINING_FIELDS,
+    LAST_PAGE,
     check_fields,
     chunk_metadata,
     copy_metadata,
     make_room,
 )
-from bertchunker.integration.pages import Joined
-from bertchunker.integration.splitting import split_batch, texts_to_cut
+from bertchunker.integration.pages import Joined, texts_to_cut
+from bertchunker.integration.splitting import split_joined
+from bertchunker.scoring.loading import ModelLike
+from bertchunker.support.extras import require
+from bertchunker.text.counters import TokenizerLike
 from langchain_bertchunker.origins import ORIGIN, WRITTEN, own_keys
 
 _RECURSIVE_ONLY = {"separators", "separator", "is_separator_regex"}
@@ -43,8 +43,8 @@ class BertTextSplitter(TextSplitter):
             the limit.
         join_pages: Cut a loader's one document per page as one text. A chunk gets the metadata of
             its first page, and `last_page`. Offsets then count in the joined text.
-        metadata_fields: Which of `end`, `size`, `score`, `headings` and `space_before` to add to
-            the metadata. A key of the same name moves to `input_end` and so on.
+        metadata_fields: Which of `end`, `size`, `score`, `headings`, `space_before` and
+            `table_header` to add to the metadata. A key of the same name moves to `input_end`.
 
     The other arguments are those of `bertchunker.Chunker`.
 
@@ -151,7 +151,7 @@ class BertTextSplitter(TextSplitter):
 
     def split_documents(self, documents: Iterable[Document]) -> list[Document]:
         """Do as `create_documents` does, with the documents' texts and metadata."""
-        documents, keys = list(documents), added_keys(self._metadata_fields, self._join_pages)
+        documents, keys = list(documents), [*self._metadata_fields, *[LAST_PAGE] * self._join_pages]
         metadatas = [
             make_room(each.metadata, (), own_keys(each, keys)) if keys else each.metadata
             for each in documents
@@ -182,22 +182,27 @@ class BertTextSplitter(TextSplitter):
         metadatas = [each or {} for each in metadatas] if metadatas else [{}] * len(texts)
         batch, call = texts_to_cut(texts, metadatas, self._join_pages), uuid.uuid4().hex
         return [
-            self._document(chunk, joined, metadatas, (call, joined.members[0]))
-            for joined, chunks in zip(batch, self._split(batch, metadatas), strict=True)
-            for chunk in chunks
+            document
+            for joined, cuts in zip(batch, self._split(batch, metadatas), strict=True)
+            for document in self._documents(cuts, joined, metadatas, (call, joined.members[0]))
         ]
+
+    def fingerprint(self) -> str:
+        """Return what tells this splitter's documents from those of one with other settings."""
+        switches = self._context, self._join_pages, self._strip_whitespace, self._add_start_index
+        return f"{type(self).__name__}{self.chunker.fingerprint()}{switches}{self._metadata_fields}"
 
     def with_offsets(self) -> Self:
         """Return a copy whose chunks have all the metadata that blending and joining read."""
         twin = copy.copy(self)
-        fields = [*self._metadata_fields, "end", "headings", "space_before"]
+        fields = [*self._metadata_fields, "end", *JOINING_FIELDS]
         twin._add_start_index, twin._metadata_fields = True, tuple(dict.fromkeys(fields))
         return twin
 
     def _split(
         self, batch: list[Joined], metadatas: list[dict[Any, Any]]
     ) -> Iterator[list[ContextChunk]]:
-        return split_batch(
+        return split_joined(
             self.chunker,
             batch,
             metadatas,
@@ -206,23 +211,26 @@ class BertTextSplitter(TextSplitter):
             strip=self._strip_whitespace,
         )
 
-    def _document(
-        self, cut: ContextChunk, joined: Joined, metadatas: list[dict[Any, Any]], text_id: object
-    ) -> Document:
-        chunk = cut.chunk
-        index, added = joined.locate(chunk.start, chunk.end)
-        metadata = copy_metadata(metadatas[index])
-        if self._metadata_fields:
-            added |= chunk_metadata(chunk, joined.source.text, self._metadata_fields)
-        if added:
-            metadata = make_room(metadata, added) | added
-        if self._add_start_index:
-            metadata["start_index"] = chunk.start
-        document = Document(cut.embedded_text, metadata=metadata)
-        vars(document)[ORIGIN] = text_id, chunk.start
-        if added:
-            vars(document)[WRITTEN] = added
-        return document
+    def _documents(
+        self,
+        cuts: list[ContextChunk],
+        joined: Joined,
+        metadatas: list[dict[Any, Any]],
+        text: object,
+    ) -> Iterator[Document]:
+        chunks = [cut.chunk for cut in cuts]
+        fields = chunk_metadata(chunks, joined.source.text, self._metadata_fields)
+        for cut, chunk, own in zip(cuts, chunks, fields, strict=True):
+            index, added = joined.locate(chunk)
+            metadata = copy_metadata(metadatas[index])
+            metadata.pop(LAYOUT, None)
+            if added := added | own:
+                metadata = make_room(metadata, added) | added
+            if self._add_start_index:
+                metadata["start_index"] = chunk.start
+            document = Document(cut.embedded_text, metadata=metadata)
+            vars(document).update({ORIGIN: (text, cut), WRITTEN: added})
+            yield document
 
     def _count(self, text: str) -> int:
         return self.chunker.count([text])[0]

@@ -6,15 +6,15 @@ from typing import Any
 from langchain_core.documents import BaseDocumentTransformer, Document
 
 from bertchunker import Tags
-from bertchunker.integration.batches import Piece, choose_tagger, tag_batch
-from bertchunker.integration.internals import TagsChunks
+from bertchunker.integration.batches import choose_tagger, tag_batch
 from bertchunker.integration.metadata import (
     TAG_FIELDS,
     copy_metadata,
     make_room,
     tag_metadata,
 )
-from langchain_bertchunker.origins import WRITTEN, holds, locate, own_keys
+from bertchunker.tagging.tagger import TagsChunks
+from langchain_bertchunker.origins import WRITTEN, as_pieces, holds, own_keys
 
 
 class BertKeywordTransformer(BaseDocumentTransformer):
@@ -60,10 +60,7 @@ class BertKeywordTransformer(BaseDocumentTransformer):
             ValueError: A chunk lacks `document_key`.
         """
         documents = list(documents)
-        pieces = [
-            Piece.of(each.page_content, *place, each.metadata)
-            for each, place in zip(documents, locate(documents, self._document_key), strict=True)
-        ]
+        pieces = as_pieces(documents, self._document_key)
         return list(map(self._tagged, documents, tag_batch(self.tagger, pieces)))
 
     def _tagged(self, document: Document, tags: Tags) -> Document:

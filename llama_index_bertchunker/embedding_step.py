@@ -9,9 +9,9 @@ from llama_index.core.base.embeddings.base import BaseEmbedding
 from llama_index.core.schema import BaseNode, MetadataMode, TransformComponent
 from pydantic import field_serializer
 
+from bertchunker.chunking.chunker import ALGORITHM_VERSION
 from bertchunker.integration import saved
 from bertchunker.integration.framework_embedders import embed_batch
-from bertchunker.integration.internals import ALGORITHM_VERSION
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import as_piece
 
@@ -54,12 +54,12 @@ class BlendedEmbedder(Component, TransformComponent):
         """
         nodes = list(nodes)
         embed = partial(self.embed_model.get_text_embedding_batch, show_progress=show_progress)
-        pieces = [as_piece(node, MetadataMode.EMBED) for node in nodes]
+        pieces = [as_piece(n, MetadataMode.NONE, n.excluded_embed_metadata_keys) for n in nodes]
+        texts = [node.get_content(MetadataMode.EMBED) for node in nodes]
+        vectors = embed_batch(pieces, texts, self.embed_model, embed)
         return [
             node.model_copy(update={"embedding": vector.tolist()})
-            for node, vector in zip(
-                nodes, embed_batch(pieces, self.embed_model, embed), strict=True
-            )
+            for node, vector in zip(nodes, vectors, strict=True)
         ]
 
     async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:

@@ -59,9 +59,7 @@ class BertKeywordExtractor(Component, BaseExtractor):
 
     def extract(self, nodes: Sequence[BaseNode]) -> list[dict[str, Any]]:
         """Return the new metadata of each node, in order, and leave the nodes as they are."""
-        pieces = [as_piece(node, self.metadata_mode) for node in nodes]
-        found = tag_batch(choose_tagger(self.tagger, self.keywords), pieces)
-        return [tag_metadata(tags, _KEYS, self.as_list) for tags in found]
+        return self._tags(nodes, self.excluded_embed_metadata_keys, self.excluded_llm_metadata_keys)
 
     async def aextract(self, nodes: Sequence[BaseNode]) -> list[dict[str, Any]]:
         """Do as `extract` does, off the event loop."""
@@ -88,7 +86,7 @@ class BertKeywordExtractor(Component, BaseExtractor):
         nodes = list(nodes) if self.in_place else copy.deepcopy(list(nodes))
         from_embedder = [*self.excluded_embed_metadata_keys, *(excluded_embed_metadata_keys or ())]
         from_llm = [*self.excluded_llm_metadata_keys, *(excluded_llm_metadata_keys or ())]
-        for node, tags in zip(nodes, self.extract(nodes), strict=True):
+        for node, tags in zip(nodes, self._tags(nodes, from_embedder, from_llm), strict=True):
             _write_tags(node, tags, from_embedder, from_llm)
             if not self.disable_template_rewrite and hasattr(node, "text_template"):
                 node.text_template = self.node_text_template
@@ -97,6 +95,19 @@ class BertKeywordExtractor(Component, BaseExtractor):
     async def aprocess_nodes(self, *arguments: Any, **settings: Any) -> list[BaseNode]:
         """Do as `process_nodes` does, off the event loop."""
         return await asyncio.to_thread(self.process_nodes, *arguments, **settings)
+
+    def _tags(
+        self, nodes: Sequence[BaseNode], from_embedder: Sequence[str], from_llm: Sequence[str]
+    ) -> list[dict[str, Any]]:
+        """Tag without the metadata that is hidden from whoever will read the context."""
+        pieces = []
+        for node in nodes:
+            embed, llm = node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys
+            hidden = [] if _KEYS[1] in from_embedder else [*embed, *from_embedder]
+            hidden += [] if _KEYS[1] in from_llm else [*llm, *from_llm]
+            pieces.append(as_piece(node, self.metadata_mode, hidden))
+        found = tag_batch(choose_tagger(self.tagger, self.keywords), pieces)
+        return [tag_metadata(tags, _KEYS, self.as_list) for tags in found]
 
     def _fingerprint(self) -> str:
         return saved.tagging_fingerprint(self.tagger)

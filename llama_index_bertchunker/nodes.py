@@ -15,6 +15,7 @@ from llama_index.core.schema import (
 )
 
 from bertchunker.integration.batches import Piece
+from bertchunker.integration.layouts import LAYOUT
 from bertchunker.integration.metadata import (
     LAST_PAGE,
     copy_metadata,
@@ -23,7 +24,9 @@ from bertchunker.integration.metadata import (
 )
 
 CONTEXT_KEY = "context"
+CHUNK = "_bertchunker_chunk"  # an attribute that is no field, and so is never stored
 
+_CITED = "page", LAST_PAGE, "time"
 _TEXT_FIRST = "{content}\n\n{metadata_str}"
 
 
@@ -33,10 +36,18 @@ def document_of(node: BaseNode) -> Hashable:
     return (source.node_id, source.hash) if source and source.node_id else None
 
 
-def as_piece(node: BaseNode, mode: MetadataMode) -> Piece:
-    """Describe a node as a chunk of its document."""
-    start = getattr(node, "start_char_idx", None)
-    return Piece.of(node.get_content(mode), document_of(node), start, node.metadata)
+def as_piece(node: BaseNode, mode: MetadataMode, hidden: Collection[str]) -> Piece:
+    """Describe a node as a chunk of its document, without the metadata that must stay hidden."""
+    text, start = node.get_content(mode), getattr(node, "start_char_idx", None)
+    chunk = vars(node).get(CHUNK)
+    chunk = chunk if chunk and chunk.text == text else None
+    return Piece(text, start, document_of(node), visible(node, hidden), chunk)
+
+
+def visible(node: BaseNode, hidden: Collection[str]) -> dict[str, Any]:
+    """Return a node's metadata without some keys. Our heading path is only what the text says."""
+    kept = {key: value for key, value in node.metadata.items() if key not in hidden}
+    return kept | {"headings": node.metadata["headings"]} if is_ours(node, "headings") else kept
 
 
 def is_ours(node: BaseNode, key: str) -> bool:
@@ -48,7 +59,7 @@ def is_ours(node: BaseNode, key: str) -> bool:
         return False
     if key == CONTEXT_KEY:
         return getattr(node, "text_template", None) == _TEXT_FIRST
-    is_hidden_from_llm = key == LAST_PAGE or key in node.excluded_llm_metadata_keys
+    is_hidden_from_llm = key in _CITED or key in node.excluded_llm_metadata_keys
     return is_hidden_from_llm and key in node.excluded_embed_metadata_keys
 
 
@@ -68,7 +79,7 @@ def inheritance(
         added: The keys that the parser adds. The parent's own move aside, seen as they were.
         from_embedder: More keys to hide from the embedder.
     """
-    metadata = parent.metadata if inherits else {}
+    metadata = make_room(parent.metadata, (), [LAYOUT]) if inherits else {}
     embed = merged(parent.excluded_embed_metadata_keys, from_embedder)
     llm = parent.excluded_llm_metadata_keys
     template = getattr(parent, "text_template", DEFAULT_TEXT_NODE_TMPL)
@@ -81,7 +92,7 @@ def inheritance(
                 (moved.get(key, key) for key in keys if key in moved or key not in added),
                 (key for key in added if key not in shown),
             )
-            for keys, shown in [(embed, [CONTEXT_KEY]), (llm, [CONTEXT_KEY, LAST_PAGE])]
+            for keys, shown in [(embed, [CONTEXT_KEY]), (llm, [CONTEXT_KEY, *_CITED])]
         )
     if CONTEXT_KEY in added and template == DEFAULT_TEXT_NODE_TMPL:
         template = _TEXT_FIRST

@@ -2,6 +2,9 @@
 
 import asyncio
 import dataclasses
+import re
+import uuid
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any, Literal, Self
@@ -17,26 +20,33 @@ from llama_index.core.schema import (
     NodeRelationship,
     TextNode,
 )
-from llama_index.core.utils import get_tqdm_iterable
+from llama_index.core.utils import get_tokenizer, get_tqdm_iterable
 from pydantic import PrivateAttr, field_serializer, field_validator
 
 from bertchunker import Chunk, Chunker
+from bertchunker.chunking.rules import UNLIMITED
+from bertchunker.contextual import ContextChunk
 from bertchunker.integration import saved
 from bertchunker.integration.framework_embedders import settings_for
-from bertchunker.integration.internals import UNLIMITED, ContextChunk
-from bertchunker.integration.metadata import added_keys, check_fields, chunk_metadata
-from bertchunker.integration.pages import Joined
-from bertchunker.integration.splitting import split_batch, texts_to_cut
+from bertchunker.integration.layouts import LAYOUT
+from bertchunker.integration.metadata import check_fields, chunk_metadata, make_room
+from bertchunker.integration.pages import Joined, page_runs, texts_to_cut
+from bertchunker.integration.splitting import split_joined
+from bertchunker.integration.stamps import nth_id
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import (
+    CHUNK,
     CONTEXT_KEY,
     embedded_frame,
     inheritance,
     link_neighbours,
+    merged,
     new_node,
+    visible,
 )
 
 _CHUNKER_FIELDS = [field.name for field in dataclasses.fields(Chunker)]
+_RANDOM_ID = re.compile(r"[\da-f]{8}-[\da-f]{4}-4[\da-f-]{21}")
 
 
 class BertNodeParser(Component, MetadataAwareTextSplitter):
@@ -47,9 +57,10 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
             which the embedder and the LLM read.
         join_pages: Cut a reader's one document per page as one text. A node gets the metadata of
             its first page, and `last_page`. Its offsets count in the joined text, and its source
-            is the first of the joined pages.
-        metadata_fields: Which of `end`, `size`, `score`, `headings` and `space_before` to add to
-            the metadata, hidden from the embedder and the LLM.
+            is the first of the joined pages. Pages that LlamaIndex may later replace one by one
+            are not joined.
+        metadata_fields: Which of `end`, `size`, `score`, `headings`, `space_before` and
+            `table_header` to add to the metadata, hidden from the embedder and the LLM.
         excluded_embed_metadata_keys: Keys to hide from the embedder, besides each document's own
             list. Unlike that list, these are part of a pipeline's cache key.
 
@@ -106,6 +117,8 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
             TypeError: What the embedder reads cannot be told.
             ValueError: `chunk_size` is more than it reads, or a `tokenizer` is given.
         """
+        if "OpenAI" in type(embedder).__name__:
+            get_tokenizer()  # It loads LlamaIndex's own copy of tiktoken's vocabulary.
         return cls(**settings_for(embedder, settings))
 
     @classmethod
@@ -124,6 +137,32 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
             self._chunker = Chunker(**settings)
         return self._chunker
 
+    def __call__(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
+        """Cut documents as a step of an index or a pipeline."""
+        return super().__call__(nodes, **kwargs, apart=self._replaceable(nodes))
+
+    async def acall(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[BaseNode]:
+        """Do as calling it does, off the event loop."""
+        return await super().acall(nodes, **kwargs, apart=self._replaceable(nodes))
+
+    def _replaceable(self, nodes: Sequence[BaseNode]) -> set[int]:
+        """Find the pages that a refresh would replace alone, deleting what was joined to them.
+
+        It knows a page by an id that stays. A `version` makes all of a file's pages change at once.
+        """
+        runs = page_runs([node.metadata for node in nodes], True) if self.join_pages else ()
+        pages = [(at, nodes[at]) for run in runs if len(run) > 1 for at in run]
+        apart = {
+            n for n, p in pages if not (_RANDOM_ID.fullmatch(p.id_) or "version" in p.metadata)
+        }
+        if apart:
+            warnings.warn(
+                "pages with ids of their own are not joined, since a refresh would replace one "
+                "alone; read files with BertReader, or run the parser in a BertPipeline",
+                stacklevel=3,
+            )
+        return apart
+
     def split_text(self, text: str) -> list[str]:
         """Return the texts of the chunks."""
         return self.split_texts([text])
@@ -140,8 +179,8 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
     def _split_texts(self, texts: list[str], reserves: list[int] | None) -> list[str]:
         if isinstance(texts, str):
             raise TypeError("split_texts takes a list of texts; for one text, call split_text")
-        batch = texts_to_cut(texts, [], join=False)
-        results = split_batch(self.chunker, batch, [], reserves, context=False, headings=False)
+        batch = texts_to_cut(texts, [{}] * len(texts), join=False)
+        results = split_joined(self.chunker, batch, [], reserves, context=False, headings=False)
         return [each.chunk.text for chunks in self._reported(batch, results) for each in chunks]
 
     def _reported(
@@ -163,14 +202,15 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
     ) -> list[BaseNode]:
         texts = [node.get_content(MetadataMode.NONE) for node in nodes]
         # Only a reader's own documents are pages; a node of an earlier parser is part of one.
-        pages = [{} if self.join_pages and node.source_node else node.metadata for node in nodes]
+        apart = kwargs.get("apart", ())
+        pages = [{} if n.source_node or at in apart else n.metadata for at, n in enumerate(nodes)]
         batch = texts_to_cut(texts, pages, self.join_pages)
         inherited = [self._inheritance(nodes[at], each) for each in batch for at in each.members]
         reserves = self._reserves(nodes, inherited)
-        results = split_batch(
+        results = split_joined(
             self.chunker,
             batch,
-            [node.metadata for node in nodes],
+            list(map(self._for_context, nodes)) if self.context else [],
             [max(reserves[at] for at in joined.members) for joined in batch],
             context=self.context,
             headings="headings" in self.metadata_fields,
@@ -184,8 +224,13 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
             link_neighbours(families)
         return [node for _, children in families for node in children]
 
+    def _for_context(self, node: BaseNode) -> dict[str, Any]:
+        """Return the metadata that both the embedder and the LLM may see."""
+        embed, llm = node.excluded_embed_metadata_keys, node.excluded_llm_metadata_keys
+        return visible(node, merged(embed, llm, self.excluded_embed_metadata_keys))
+
     def _inheritance(self, parent: BaseNode, joined: Joined) -> dict[str, Any]:
-        added = added_keys(self.metadata_fields, bool(joined.numbers) and self.include_metadata)
+        added = [*self.metadata_fields, *(joined.keys() if self.include_metadata else ())]
         added += [CONTEXT_KEY] if self.context else []
         return inheritance(parent, self.include_metadata, added, self.excluded_embed_metadata_keys)
 
@@ -202,25 +247,28 @@ class BertNodeParser(Component, MetadataAwareTextSplitter):
         source, base = parent.source_node, getattr(parent, "start_char_idx", None)
         if source is None:
             source, base = parent.as_related_node_info(), base or 0
-        nodes = []
-        for number, (chunk, context) in enumerate(chunks):
-            page, last_page = joined.locate(chunk.start, chunk.end)
+            source.metadata = make_room(source.metadata, (), [LAYOUT])
+        fields = chunk_metadata([c.chunk for c in chunks], joined.source.text, self.metadata_fields)
+        # Numbered ids let a passage find its neighbours.
+        nodes, family = [], str(uuid.uuid4()) if self.id_func is default_id_func else ""
+        for number, ((chunk, context), added) in enumerate(zip(chunks, fields, strict=True)):
+            page, cited = joined.locate(chunk)
             start, end = (None, None) if base is None else (base + chunk.start, base + chunk.end)
-            added = chunk_metadata(chunk, joined.source.text, self.metadata_fields)
             added |= {"end": end} if "end" in added else {}
-            added |= last_page if self.include_metadata else {}
+            added |= cited if self.include_metadata else {}
             added |= {CONTEXT_KEY: context} if context else {}
             node = new_node(
                 parent,
                 inherited[page],
                 added,
-                id_=self.id_func(number, parent),
+                id_=nth_id(family, number) if family else self.id_func(number, parent),
                 text=chunk.text,
                 start_char_idx=start,
                 end_char_idx=end,
                 embedding=parent.embedding if len(chunks) == len(joined.members) == 1 else None,
                 relationships={NodeRelationship.SOURCE: source},
             )
+            vars(node)[CHUNK] = chunk
             nodes.append(node)
         return nodes
 

@@ -15,7 +15,7 @@ from bertchunker.integration.rows import (
     attempt_each,
     chunk_rows,
     passed_names,
-    source_of,
+    read_row,
 )
 from bertchunker.records import Chunk, Tags
 from bertchunker.scoring.loading import needs_torch
@@ -165,7 +165,7 @@ class _Splitter:
         return [Failure(ValueError(KILLED))] if results is None else results
 
     def _split(self, table: Any) -> Iterator[list[_Row]]:
-        sources = [source_of(row, self.text_field) for row in table.to_pylist()]
+        sources = [read_row(row, self.text_field) for row in table.to_pylist()]
         return chunk_rows(sources, self.chunker, self.tagger)
 
     def _table(self, table: Any, owned: list[tuple[int, _Row]]) -> Any:

@@ -40,6 +40,8 @@ class EmbedderInput(NamedTuple):
 
     def check(self, texts: Sequence[str], advice: str = "") -> None:
         """Raise a `ValueError` if the embedder would truncate one of the texts."""
+        if self.name in OPENAI_MODELS and all(4 * len(text) <= self.limit for text in texts):
+            return  # No token is shorter than a byte, and the vocabulary may have to be fetched.
         sizes = as_counter(self.tokenizer).count([self.document_prompt + text for text in texts])
         if len(texts) and sizes.max() > self.limit:
             raise ValueError(

@@ -48,7 +48,7 @@ def split_jobs(
         chunks = cut(each.document, logits, each.ruler, each.rules, each.gaps, with_headings)
         results.update(zip(each.jobs, chunks, strict=True))
     for index, own in results.items():
-        jobs[index][0].mark(own)
+        jobs[index][0].keep(own, with_headings)
     return [results[index] for index in range(len(jobs))]
 
 

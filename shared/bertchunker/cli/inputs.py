@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from bertchunker.cli.output import json_members
-from bertchunker.integration.rows import passed_names, source_of
+from bertchunker.integration.rows import passed_names, read_row
 from bertchunker.reading.decoding import NoDocumentError, format_of, is_jsonl, open_bytes, read_rows
 from bertchunker.reading.reader import CONVERTED_FORMATS, named_errors, read_file, read_stream
 from bertchunker.reading.walking import EVERYTHING, Selection, files_under, is_regular
@@ -21,7 +21,7 @@ from bertchunker.records import Source
 STANDARD_INPUT = "-"
 
 
-class Found(NamedTuple):
+class InputFile(NamedTuple):
     """A file to read. The user named it, or else a folder or a glob holds it."""
 
     name: str
@@ -42,7 +42,7 @@ class Input(NamedTuple):
     closing: bytes = b""
 
 
-def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[Found]:
+def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[InputFile]:
     """Expand folders and globs. A name that matches nothing stays, to be reported in its turn."""
     if not names and sys.stdin.isatty():
         raise ValueError("name a file or a folder, or pipe text in")
@@ -57,7 +57,7 @@ def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[Fou
             elif match == STANDARD_INPUT or selection.takes(Path(match)):
                 files.append(match)
         if files or not any(selection):
-            found += [Found(f, f == name, _status(f)) for f in dict.fromkeys(files or [name])]
+            found += [InputFile(f, f == name, _status(f)) for f in dict.fromkeys(files or [name])]
     if not found:
         raise ValueError("--include and --exclude leave no file to read")
     return found
@@ -69,7 +69,7 @@ def _status(name: str) -> os.stat_result | None:
     return None
 
 
-def without_output(files: list[Found], output: Path | None) -> list[Found]:
+def without_output(files: list[InputFile], output: Path | None) -> list[InputFile]:
     """Leave out the file that standard output goes to.
 
     Raises:
@@ -87,7 +87,7 @@ def without_output(files: list[Found], output: Path | None) -> list[Found]:
     return [file for file in files if file not in own]
 
 
-def read_inputs(files: list[Found], options: argparse.Namespace) -> Iterator[Input]:
+def read_inputs(files: list[InputFile], options: argparse.Namespace) -> Iterator[Input]:
     """Yield each document, be it a file or a row, good or bad."""
     for file in files:
         try:
@@ -98,7 +98,7 @@ def read_inputs(files: list[Found], options: argparse.Namespace) -> Iterator[Inp
             yield Input(file.name, error)
 
 
-def _read(file: Found, options: argparse.Namespace) -> Iterator[Input]:
+def _read(file: InputFile, options: argparse.Namespace) -> Iterator[Input]:
     name, path = file.name, Path(file.name)
     is_file = name != STANDARD_INPUT and path.is_file()
     has_rows = options.jsonl or is_jsonl(name)
@@ -135,7 +135,7 @@ def _rows(stream: IO[bytes], name: str, options: argparse.Namespace) -> Iterator
 
 
 def _row(options: argparse.Namespace, row: dict[str, Any]) -> Input:
-    source, id_ = source_of(row, options.text_field), row.get(options.id_field)
+    source, id_ = read_row(row, options.text_field), row.get(options.id_field)
     names = passed_names(list(row), options.text_field, options.fields)
     closing = json_members({new: row[old] for old, new in names.items()})
     name, opening = ("", b"") if id_ is None else (f" ({id_!s:.80})", json_members({"source": id_}))

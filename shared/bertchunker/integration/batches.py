@@ -8,37 +8,28 @@ from typing import Any, NamedTuple, TypeVar
 from bertchunker.integration.metadata import headings_of, title_of
 from bertchunker.records import Chunk, Tags
 from bertchunker.tagging.tagger import Tagger, TagsChunks
-from bertchunker.text.placing import find_paths
+from bertchunker.text.origins import origin_of
+from bertchunker.text.placing import place
 
 _Result = TypeVar("_Result")
 
 
 class Piece(NamedTuple):
-    """A chunk of a batch.
+    """A framework's chunk.
 
     Attributes:
         text: Its text.
+        start: What orders it in its document, if that is known: mostly its offset.
         document: What tells its document from all others, or `None` if that is not known.
-        position: What orders it in its document, if all of them have one.
-        title: Its document's title.
-        headings: Its heading path, as far as its metadata tells.
-        has_whole_path: Whether that path is ours, which the text can add nothing to.
+        metadata: Its metadata.
+        chunk: What it was made from, if it comes straight from our splitter.
     """
 
     text: str
+    start: Any
     document: Hashable
-    position: Any
-    title: str | None
-    headings: tuple[str, ...]
-    has_whole_path: bool
-
-    @classmethod
-    def of(
-        cls, text: str, document: Hashable, position: Any, metadata: Mapping[str, Any]
-    ) -> "Piece":
-        """Describe a chunk, with what its metadata tells."""
-        is_whole = isinstance(metadata.get("headings"), str)
-        return cls(text, document, position, title_of(metadata), headings_of(metadata), is_whole)
+    metadata: Mapping[str, Any]
+    chunk: Chunk | None = None
 
 
 def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
@@ -55,8 +46,8 @@ def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
 def tag_batch(tagger: TagsChunks, pieces: Sequence[Piece]) -> list[Tags]:
     """Tag each document apart from the others, and answer in the order of the batch."""
     documents = find_documents(pieces)
-    chunks = (_as_chunks([pieces[index] for index in indices]) for indices in documents)
-    titles = [pieces[indices[0]].title for indices in documents]
+    chunks = (as_chunks([pieces[index] for index in indices]) for indices in documents)
+    titles = [title_of(pieces[indices[0]].metadata) for indices in documents]
     return in_batch_order(documents, tag_documents(tagger, chunks, titles))
 
 
@@ -76,8 +67,8 @@ def find_documents(pieces: Sequence[Piece]) -> list[list[int]]:
         documents[index if piece.document is None else (piece.document,)].append(index)
     return [
         indices
-        if any(pieces[index].position is None for index in indices)
-        else sorted(indices, key=lambda index: pieces[index].position)
+        if any(pieces[index].start is None for index in indices)
+        else sorted(indices, key=lambda index: pieces[index].start)
         for indices in documents.values()
     ]
 
@@ -94,20 +85,22 @@ def in_batch_order(
     return [placed[index] for index in range(len(placed))]
 
 
-def with_paths(pieces: list[Piece]) -> list[Piece]:
-    """Complete the heading paths of one document's pieces with the headings in their texts."""
-    if all(piece.has_whole_path for piece in pieces):
-        return pieces
-    sections = [list(section) for _, section in groupby(pieces, lambda piece: piece.headings)]
-    return [
-        piece._replace(headings=tuple(dict.fromkeys(piece.headings + path)))
-        for section in sections
-        for piece, path in zip(section, find_paths([each.text for each in section]), strict=True)
-    ]
-
-
-def _as_chunks(pieces: list[Piece]) -> Sequence[Chunk | str]:
-    """Return bare texts, in which the tagger looks for headings, unless metadata has some."""
-    if not any(piece.headings for piece in pieces):
+def as_chunks(pieces: list[Piece]) -> Sequence[Chunk | str]:
+    """Return one document's pieces with all that is known of their layout and headings."""
+    own = [piece.chunk for piece in pieces if piece.chunk and origin_of(piece.chunk)]
+    is_one_text = len(own) == len(pieces) and len(set(map(origin_of, own))) == 1
+    if is_one_text and headings_of(pieces[0].metadata) in (
+        (),
+        tuple(dict.fromkeys(own[0].headings)),
+    ):
+        return own
+    paths = [headings_of(piece.metadata) for piece in pieces]
+    if not any(paths):
         return [piece.text for piece in pieces]
-    return [Chunk(p.text, 0, len(p.text), 0, 1.0, p.headings) for p in with_paths(pieces)]
+    if not all(isinstance(piece.metadata.get("headings"), str) for piece in pieces):
+        # Another splitter has cut at some of the headings, and the texts may hold more.
+        runs = groupby(zip(paths, pieces, strict=True), lambda pair: pair[0])
+        sections = place([[piece.text for _, piece in run] for _, run in runs])
+        inner = (path for section in sections for path in section.paths)
+        paths = [tuple(dict.fromkeys(outer + next(inner))) for outer in paths]
+    return [Chunk(p.text, 0, len(p.text), 0, 1.0, at) for p, at in zip(pieces, paths, strict=True)]

@@ -3,20 +3,17 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
+from bertchunker.integration.batches import Piece
 from bertchunker.integration.metadata import LAST_PAGE, METADATA_FIELDS, TAG_FIELDS
-from bertchunker.integration.pages import PAGE_KEYS
+from bertchunker.integration.pages import FILE_KEYS, PAGE_KEYS
+from bertchunker.integration.stamps import CHUNK_NUMBER, CHUNK_SCORE
 
-_SOURCE_KEYS = "source", "file_path", "file_name", "url", "doc_id", "document_id", "id"
-_CHUNK_KEYS = {*METADATA_FIELDS, *TAG_FIELDS, LAST_PAGE, "start_index"}
+_NAME_KEYS = *FILE_KEYS, "url", "doc_id", "document_id", "id"
+_CHUNK_KEYS = {*METADATA_FIELDS, *TAG_FIELDS, LAST_PAGE, CHUNK_NUMBER, CHUNK_SCORE, "start_index"}
+_CHUNK_KEYS |= {"_id", "pk", "relevance_score"}  # Stores and rerankers add these.
 _LONGEST_GAP = 16  # the white space or separator that a splitter drops between two chunks
-
-
-class _Span(NamedTuple):
-    start: int
-    text: str
-    place: int
 
 
 def identifier(value: object) -> str | None:
@@ -25,13 +22,13 @@ def identifier(value: object) -> str | None:
     return name if name.strip() else None
 
 
-def start_of(metadata: Mapping[str, Any]) -> int | None:
-    """Return a chunk's `start_index`. Stock splitters give -1 where they lose their place."""
-    start = metadata.get("start_index")
-    return start if isinstance(start, int) and start >= 0 else None
+def whole_number(metadata: Mapping[str, Any], key: str) -> int | None:
+    """Return an offset or a count. Some stores give floats, and stock splitters -1 if lost."""
+    value = metadata.get(key)
+    return int(value) if isinstance(value, int | float) and value >= 0 and value % 1 == 0 else None
 
 
-def find_runs(texts: Sequence[str], metadatas: Sequence[Mapping[str, Any]]) -> list[int | None]:
+def find_runs(texts: Sequence[str], metadatas: Sequence[Mapping[str, Any]]) -> list[Hashable]:
     """Find the chunks whose offsets continue each other under one source that is not empty.
 
     Returns:
@@ -39,29 +36,27 @@ def find_runs(texts: Sequence[str], metadatas: Sequence[Mapping[str, Any]]) -> l
     """
     sources = defaultdict(list)
     for place, (text, metadata) in enumerate(zip(texts, metadatas, strict=True)):
-        if (start := start_of(metadata)) is not None and (source := source_of(metadata)):
-            sources[source].append(_Span(start, text, place))
-    firsts = {
-        span.place: run[0].place
-        for spans in sources.values()
-        for run in _runs_of_source(spans)
-        for span in run
-    }
+        start = whole_number(metadata, "start_index")
+        if start is not None and (source := text_of(metadata)):
+            sources[source].append(Piece(text, start, place, metadata))
+    runs = (run for pieces in sources.values() for run in _runs_of_source(pieces))
+    firsts = {piece.document: run[0].document for run in runs for piece in run}
     return list(map(firsts.get, range(len(texts))))
 
 
-def source_of(metadata: Mapping[str, Any]) -> Hashable:
+def text_of(metadata: Mapping[str, Any]) -> Hashable:
     """Return what a chunk's offset counts in, or `None` if it names no source.
 
     That is all that it inherited, since offsets start again in each page, row or section.
     """
-    if not any(identifier(metadata.get(key)) for key in _SOURCE_KEYS):
+    if not any(identifier(metadata.get(key)) for key in _NAME_KEYS):
         return None
-    return page_of(metadata), frozenset(
-        (key, repr(value))
-        for key, value in metadata.items()
-        if key not in PAGE_KEYS and str(key).rpartition("input_")[2] not in _CHUNK_KEYS
+    has_cues = str(metadata.get("source")).lower().endswith((".srt", ".vtt"))
+    own = {*_CHUNK_KEYS, *PAGE_KEYS, "time" if has_cues else None}
+    inherited = (
+        item for item in metadata.items() if str(item[0]).rpartition("input_")[2] not in own
     )
+    return page_of(metadata), frozenset(map(repr, inherited))
 
 
 def page_of(metadata: Mapping[str, Any]) -> str | None:
@@ -69,8 +64,8 @@ def page_of(metadata: Mapping[str, Any]) -> str | None:
     return None if LAST_PAGE in metadata else repr(list(map(metadata.get, PAGE_KEYS)))
 
 
-def _runs_of_source(spans: list[_Span]) -> list[list[_Span]]:
-    ordered = sorted(spans)
+def _runs_of_source(spans: list[Piece]) -> list[list[Piece]]:
+    ordered = sorted(spans, key=lambda span: span.start)
     if all(_agree(*pair) for pair in pairwise(ordered)):
         return _runs(ordered)
     # Several documents bear this source. Only a splitter's own order can tell them apart.
@@ -78,7 +73,7 @@ def _runs_of_source(spans: list[_Span]) -> list[list[_Span]]:
     return runs if all(run[0].start <= _LONGEST_GAP for run in runs) else []
 
 
-def _runs(spans: list[_Span]) -> list[list[_Span]]:
+def _runs(spans: list[Piece]) -> list[list[Piece]]:
     runs = [spans[:1]]
     for before, after in pairwise(spans):
         gap = after.start - before.start - len(before.text)
@@ -88,7 +83,7 @@ def _runs(spans: list[_Span]) -> list[list[_Span]]:
     return runs
 
 
-def _agree(before: _Span, after: _Span) -> bool:
+def _agree(before: Piece, after: Piece) -> bool:
     """Tell whether both can stand in one text, in this order."""
     shared = before.text[after.start - before.start :][: len(after.text)]
     return before.start < after.start and after.text.startswith(shared)

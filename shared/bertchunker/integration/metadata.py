@@ -7,16 +7,15 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from bertchunker.records import Chunk, Tags
-from bertchunker.retrieval import Hit
+from bertchunker.retrieval.passages import space_before
+from bertchunker.text.table_headers import table_headers
 from bertchunker.text.titles import is_real_title
 
 CHUNK_FIELDS = "text", "start", "end", "size", "score", "headings"
 TAG_FIELDS = tuple(field.name for field in dataclasses.fields(Tags))
 # The frameworks have their own places for a chunk's text and start.
-METADATA_FIELDS = (
-    *(name for name in CHUNK_FIELDS if name not in ("text", "start")),
-    "space_before",
-)
+METADATA_FIELDS = *CHUNK_FIELDS[2:], "space_before", "table_header"
+JOINING_FIELDS = "headings", "space_before", "table_header"
 TITLE_KEYS = "title", "document_title"
 LAST_PAGE = "last_page"
 PATH_SEPARATOR = " > "
@@ -33,9 +32,13 @@ def check_fields(fields: Collection[str]) -> tuple[str, ...]:
     return tuple(fields)
 
 
-def chunk_metadata(chunk: Chunk, text: str, fields: Collection[str]) -> dict[str, Any]:
-    """Return the chosen fields of a chunk of `text`, as scalars that any vector store accepts."""
-    return {field: _field(chunk, text, field) for field in fields}
+def chunk_metadata(chunks: list[Chunk], text: str, fields: Collection[str]) -> list[dict[str, Any]]:
+    """Return the chosen fields of each chunk of `text`, as scalars that any store accepts."""
+    rows: list[dict[str, Any]] = [{} for _ in chunks]
+    for field in fields:
+        for row, value in zip(rows, _column(chunks, text, field), strict=True):
+            row[field] = value
+    return rows
 
 
 def tag_metadata(tags: Tags, keys: Sequence[str], as_list: bool) -> dict[str, str | list[str]]:
@@ -72,11 +75,6 @@ def copy_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     return metadata.copy() if is_flat else copy.deepcopy(metadata)
 
 
-def added_keys(fields: Collection[str], joined: bool) -> list[str]:
-    """Return the keys that a splitter writes, given its fields and whether the text has pages."""
-    return [*fields, LAST_PAGE] if joined else list(fields)
-
-
 def title_of(metadata: Mapping[str, Any]) -> str | None:
     """Return the title that loaders and extractors leave, unless it is a file name or an id."""
     titles = (title for title in map(metadata.get, TITLE_KEYS) if isinstance(title, str))
@@ -97,10 +95,9 @@ def headings_of(metadata: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*(heading for _, heading in sorted(levels)), *ours]))
 
 
-def _field(chunk: Chunk, text: str, field: str) -> str | int | float:
+def _column(chunks: list[Chunk], text: str, field: str) -> list[Any]:
     if field == "headings":
-        return PATH_SEPARATOR.join(chunk.headings)
+        return [PATH_SEPARATOR.join(chunk.headings) for chunk in chunks]
     if field == "space_before":
-        return Hit.of(chunk, None, text).space_before or ""
-    value: int | float = getattr(chunk, field)
-    return value
+        return [space_before(text, chunk.start) for chunk in chunks]
+    return table_headers(chunks) if field == "table_header" else [getattr(c, field) for c in chunks]

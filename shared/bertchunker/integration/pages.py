@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from bertchunker.integration.layouts import restore_source
 from bertchunker.reading.paging import join_texts
-from bertchunker.records import Source
+from bertchunker.records import Chunk, Source
+from bertchunker.text.patterns import roman_value
 
-SOURCE_KEYS = "source", "file_path", "file_name"
+FILE_KEYS = "source", "file_path", "file_name"
 PAGE_KEYS = "page", "page_number", "page_label"
 
 _LABEL = re.compile(r"(?P<prefix>.*?)(?P<digits>\d{1,9})|(?P<roman>[ivxlc]+)", re.IGNORECASE)
-_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 class Joined(NamedTuple):
@@ -27,58 +28,67 @@ class Joined(NamedTuple):
     source: Source
     numbers: tuple[Any, ...] = ()
 
-    def locate(self, start: int, end: int) -> tuple[int, dict[str, Any]]:
-        """Return the index in the batch of a chunk's first page, and its `last_page` metadata."""
+    def locate(self, chunk: Chunk) -> tuple[int, dict[str, Any]]:
+        """Return the index in the batch of a chunk's first page, and where the chunk stands."""
+        if chunk.page is None or chunk.last_page is None:
+            return self.members[0], {} if chunk.time is None else {"time": chunk.time}
         if not self.numbers:
-            return self.members[0], {}
-        found = self.source.locate(start, end)
-        first, last = int(found["page"]) - 1, int(found["last_page"]) - 1
-        return self.members[first], {"last_page": self.numbers[last]}
+            return self.members[0], {"page": chunk.page, "last_page": chunk.last_page}
+        return self.members[chunk.page - 1], {"last_page": self.numbers[chunk.last_page - 1]}
+
+    def keys(self) -> list[str]:
+        """Return the keys that `locate` gives."""
+        if self.source.pages:
+            return ["last_page"] if self.numbers else ["page", "last_page"]
+        return ["time"] if self.source.times else []
 
 
-def join_pages(texts: Sequence[str], metadatas: Sequence[Mapping[str, Any]]) -> list[Joined]:
-    """Join the neighbours that have one source, consecutive pages and otherwise equal metadata.
+def texts_to_cut(
+    texts: Sequence[str], metadatas: Sequence[Mapping[str, Any]], join: bool
+) -> list[Joined]:
+    """Return each document as a text of its own or, with `join`, each file's pages as one.
 
-    Args:
-        texts: The documents' texts, in the loader's order.
-        metadatas: Their metadata.
-
-    Returns:
-        The texts to cut, in order. Each document is a member of exactly one.
+    Pages are neighbours with one source, consecutive numbers and otherwise equal metadata.
     """
     joined = []
-    for run in _runs(metadatas):
-        numbers = tuple(_number(metadatas[index]) for index in run)
-        if len(run) > 1:
-            joined.append(Joined(run, join_texts([texts[index] for index in run]), numbers))
+    for run in page_runs(metadatas, join):
+        if not join or _number(metadatas[run[0]]) is None:
+            joined.append(Joined(run, restore_source(texts[run[0]], metadatas[run[0]])))
         else:
-            own = () if numbers[0] is None else numbers
-            joined.append(Joined(run, Source(texts[run[0]], pages=(0,) * len(own)), own))
+            pages = texts[run.start : run.stop]
+            source = join_texts(pages) if len(pages) > 1 else Source(pages[0], pages=(0,))
+            joined.append(Joined(run, source, tuple(_number(metadatas[index]) for index in run)))
     return joined
 
 
-def _runs(metadatas: Sequence[Mapping[str, Any]]) -> Iterator[range]:
+def page_runs(metadatas: Sequence[Mapping[str, Any]], join: bool) -> Iterator[range]:
+    """Yield the indices of the documents that make up each text."""
     start = 0
-    for index in range(1, len(metadatas) + 1):
-        if index == len(metadatas) or not _continues(
-            metadatas[start], metadatas[index - 1], metadatas[index]
-        ):
-            yield range(start, index)
-            start = index
+    for stop in range(1, len(metadatas) + 1):
+        is_last = not join or stop == len(metadatas)
+        if is_last or not _continues(metadatas[start], metadatas[stop - 1], metadatas[stop]):
+            yield range(start, stop)
+            start = stop
+
+
+def _page_keys(metadata: Mapping[str, Any]) -> tuple[str, ...]:
+    """LlamaIndex's `PyMuPDFReader` has a page's number as its `source`."""
+    is_number = "file_path" in metadata and str(metadata.get("source")).isdigit()
+    return (*PAGE_KEYS, "source") if is_number and "total_pages" in metadata else PAGE_KEYS
 
 
 def _number(metadata: Mapping[str, Any]) -> Any:
-    return next((metadata[key] for key in PAGE_KEYS if metadata.get(key) is not None), None)
+    numbers = map(metadata.get, _page_keys(metadata))
+    return next((number for number in numbers if number is not None), None)
 
 
 def _continues(first: Mapping[str, Any], last: Mapping[str, Any], page: Mapping[str, Any]) -> bool:
-    if not any(str(page.get(key) or "").strip() for key in SOURCE_KEYS):
+    if not any(str(page.get(key) or "").strip() for key in FILE_KEYS):
         return False
     if _number(last) is None or _number(page) in (None, _number(first)):  # It was loaded twice.
         return False
     (series, count), (next_series, next_count) = _counted(_number(last)), _counted(_number(page))
-    # Labels start again after the front matter and in an appendix: ii, 1, 2, A-1.
-    if next_count != (count + 1 if series == next_series else 1):
+    if series == next_series and next_count != count + 1:  # Others may start anywhere: Cover, ii, 3
         return False
     try:
         return bool(_others(last) == _others(page))
@@ -87,7 +97,7 @@ def _continues(first: Mapping[str, Any], last: Mapping[str, Any], page: Mapping[
 
 
 def _others(metadata: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in metadata.items() if key not in PAGE_KEYS}
+    return {key: value for key, value in metadata.items() if key not in _page_keys(metadata)}
 
 
 def _counted(number: object) -> tuple[str, int]:
@@ -97,6 +107,4 @@ def _counted(number: object) -> tuple[str, int]:
         return str(number), 1  # "Cover"
     if label["digits"]:
         return label["prefix"], int(label["digits"])
-    values = [_ROMAN[letter] for letter in label["roman"].lower()]
-    signed = zip(values, [*values[1:], 0], strict=True)
-    return "roman", sum(-value if value < after else value for value, after in signed)
+    return "roman", roman_value(label["roman"]) or 1

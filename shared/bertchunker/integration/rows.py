@@ -45,7 +45,7 @@ def attempt_each(
     return attempt_each(work, items[:half]) + attempt_each(work, items[half:])
 
 
-def source_of(row: Mapping[str, Any], text_field: str) -> Source:
+def read_row(row: Mapping[str, Any], text_field: str) -> Source:
     """Return a row's text and title."""
     return Source(check_text(row[text_field]), title_of(row))
 

@@ -1,7 +1,7 @@
-"""A chunk's vector, blended with those of its neighbours and of its heading path."""
+"""A chunk's vector, blended with those of its neighbours, its heading path and its table's header."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from bertchunker.support.arrays import Floats
 from bertchunker.support.workers import in_slices
 from bertchunker.text.characters import encodable
+from bertchunker.text.table_headers import header_rows, table_headers
 
 BEST_SIZE = 80  # The chunk size that blending suits.
 
 _NEIGHBOURS_WEIGHT = 1.0
-_PATH_WEIGHT = 0.2
+_LABEL_WEIGHTS = np.array([0.2, 0.5], np.float32)  # of the heading path, and of a table's header
+_LONGEST_HEADER = 1000  # characters
 # In bytes of UTF-8, which say about as much in every script, whatever counted the chunks' sizes.
 _REACH = 600
 _ROWS_AT_ONCE = 1024
@@ -38,17 +40,14 @@ class Blend:
         documents: Each document's chunks, in reading order. A chunk needs `text` and `headings`.
 
     Attributes:
-        texts: What to embed: each distinct chunk and heading path, once.
+        texts: What to embed: each distinct chunk, heading path and table header, once.
     """
 
     def __init__(self, documents: Iterable[Iterable[ChunkLike]]) -> None:
-        self._documents = [
-            [(encodable(chunk.text), encodable(" > ".join(chunk.headings))) for chunk in chunks]
-            for chunks in documents
-        ]
-        pairs = [pair for document in self._documents for pair in document]
-        texts = [text for text, _ in pairs] + [path for _, path in pairs if path]
-        self.texts = list(dict.fromkeys(texts))
+        self._documents = [_parts(list(chunks)) for chunks in documents]
+        rows = [row for document in self._documents for row in document]
+        labels = [label for row in rows for label in row[1:] if label]
+        self.texts = list(dict.fromkeys([row[0] for row in rows] + labels))
 
     def vectors(self, embedded: ArrayLike) -> list[Floats]:
         """Blend the vectors of `texts`.
@@ -64,17 +63,26 @@ class Blend:
         """
         vectors = unit_vectors(embedded, len(self.texts))
         known = dict(zip(self.texts, vectors, strict=True))
-        nothing = np.zeros(vectors.shape[1], np.float32)
+        known.setdefault("", np.zeros(vectors.shape[1], np.float32))
         return [
             _blend(
-                np.array([known[text] for text, _ in pairs]),
-                np.array([known[path] if path else nothing for _, path in pairs]),
-                np.array([len(text.encode()) + 1 for text, _ in pairs], np.float32),
+                np.array([[known[part] for part in row] for row in rows]),
+                np.array([len(row[0].encode()) + 1 for row in rows], np.float32),
             )
-            if pairs
+            if rows
             else vectors[:0]
-            for pairs in self._documents
+            for rows in self._documents
         ]
+
+
+def _parts(chunks: list[Any]) -> list[list[str]]:
+    """Return each chunk's text, path and header."""
+    headers = table_headers(chunks)
+    plain = {each: " ".join(header_rows(each))[:_LONGEST_HEADER] for each in set(headers)}
+    return [
+        list(map(encodable, (chunk.text, " > ".join(chunk.headings), plain[header])))
+        for chunk, header in zip(chunks, headers, strict=True)
+    ]
 
 
 def unit_vectors(embedded: ArrayLike, count: int) -> Floats:
@@ -97,11 +105,12 @@ def _unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def _blend(own: Floats, paths: Floats, lengths: Floats) -> Floats:
-    total = own + _NEIGHBOURS_WEIGHT * _nearby_mean(own, lengths) + _PATH_WEIGHT * paths
+def _blend(parts: Floats, lengths: Floats) -> Floats:
+    own, labels = parts[:, 0], parts[:, 1:]
+    total = own + _NEIGHBOURS_WEIGHT * _nearby_mean(own, lengths) + _LABEL_WEIGHTS @ labels
     if own.min() >= 0:  # Such vectors, as of word counts, leave no direction unused.
         return _unit(total)
-    weights = 1 + _NEIGHBOURS_WEIGHT + _PATH_WEIGHT * paths.any(axis=1, keepdims=True)
+    weights = 1 + _NEIGHBOURS_WEIGHT + labels.any(axis=2) @ _LABEL_WEIGHTS[:, None]
     means = total / weights.astype(np.float32)
     return np.concatenate(list(map(_lengthen, in_slices(means, _ROWS_AT_ONCE))))
 

@@ -11,13 +11,14 @@ from bertchunker.records import Chunk
 from bertchunker.retrieval.blend import Blend, ChunkLike, unit_vectors
 from bertchunker.support.arrays import Floats
 from bertchunker.support.checks import check_texts
-from bertchunker.support.workers import batched, in_slices
+from bertchunker.support.workers import batched
 from bertchunker.text.characters import encodable
 
 # A function from a list of texts to their vectors, or a sentence-transformers name or object.
 Embed: TypeAlias = Any
 
-_TEXTS_PER_CALL = 512  # At 256 tokens each, within what hosted embedders take in one request.
+# Within what hosted embedders take in one request. No token is shorter than a byte.
+_TEXTS_PER_CALL, _BYTES_PER_CALL = 512, 250_000
 
 
 def embed_chunks(chunks: Iterable[ChunkLike], embed: Embed) -> Floats:
@@ -96,7 +97,7 @@ def embed_texts(texts: Sequence[str], embed: Embed, as_queries: bool = False) ->
         reads = embedder_input(embed)
         prompt = reads.query_prompt if as_queries else reads.document_prompt
         return unit_vectors(encode(embed, texts, prompt, as_queries), len(texts))
-    calls = in_slices(texts, _TEXTS_PER_CALL)
+    calls = batched(texts, lambda text: len(text.encode()), _BYTES_PER_CALL, _TEXTS_PER_CALL)
     return unit_vectors([row for each in calls for row in embed(each)], len(texts))
 
 

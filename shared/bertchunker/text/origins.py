@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
 
 from bertchunker.records import Chunk, Source
 from bertchunker.text.blocks import Outline
 from bertchunker.text.document import Document
+
+_CUT = attrgetter("start", "end", "size", "score", "headings")
 
 
 @dataclass(slots=True, eq=False)
@@ -18,6 +22,8 @@ class Origin:
         outline: That of all the texts that it was read with.
         base: Its offset among those.
         document: All of those, if it is kept.
+        cuts: The fields of each of its chunks but the text. The chunks would make a cycle.
+        has_paths: Whether those have their heading paths.
     """
 
     source: Source
@@ -25,9 +31,21 @@ class Origin:
     outline: Outline | None = None
     base: int = 0
     document: Document | None = None
+    cuts: Sequence[tuple[Any, ...]] = ()
+    has_paths: bool = True
 
-    def mark(self, chunks: Iterable[Chunk]) -> None:
-        """Give newly made chunks this origin, and their pages or time."""
+    def keep(self, chunks: list[Chunk], has_paths: bool) -> None:
+        """Take note of the chunks that it has just been cut into."""
+        self.cuts, self.has_paths = list(map(_CUT, chunks)), has_paths
+        self._mark(chunks)
+
+    def chunk(self, number: int) -> Chunk:
+        """Make one of its chunks again."""
+        start, end, *rest = self.cuts[number]
+        self._mark([chunk := Chunk(self.source.text[start:end], start, end, *rest)])
+        return chunk
+
+    def _mark(self, chunks: Iterable[Chunk]) -> None:
         source = self.source
         for chunk in chunks:
             object.__setattr__(chunk, "_origin", self)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bertchunker.records import Chunk, Source
 from bertchunker.text.blocks import Outline
-from bertchunker.text.headings import heading_paths, opening_paths
+from bertchunker.text.headings import heading_paths
 from bertchunker.text.joining import rejoin
 from bertchunker.text.origins import Origin, origin_of, read_together
 
@@ -29,10 +29,10 @@ def place(documents: Sequence[Sequence[Chunk | Source | str]]) -> list[Placed]:
         assert origin.outline
         start, end = min((a for a, _ in spans), default=0), max((b for _, b in spans), default=0)
         outline = origin.outline.within(origin.base + start, origin.base + end, -origin.base)
-        paths = [chunk.headings for chunk in chunks if isinstance(chunk, Chunk)]
+        paths = [c.headings for c in chunks if isinstance(c, Chunk) and origin.has_paths]
         if len(paths) < len(chunks):  # A bare text does not bring its path.
             found = heading_paths(origin.source.text, outline.headings, spans)
-            paths = [getattr(c, "headings", path) for c, path in zip(chunks, found, strict=True)]
+            paths = [getattr(c, "headings", ()) or at for c, at in zip(chunks, found, strict=True)]
         placed.append(Placed(origin.source, outline, spans, paths))
     return placed
 
@@ -41,17 +41,8 @@ def _locate(chunks: Sequence[Chunk | Source | str]) -> tuple[Origin, list[tuple[
     origins = set(map(origin_of, chunks))
     if len(origins) == 1 and (origin := origins.pop()):
         spans = [(chunk.start, chunk.end) for chunk in chunks if isinstance(chunk, Chunk)]
-        return origin if origin.outline else Origin(origin.source), spans
+        return origin, spans
     if len(chunks) == 1 and isinstance(chunks[0], Source):
         return Origin(chunks[0]), [(0, len(chunks[0].text))]
     text, spans = rejoin([c.text if isinstance(c, Source) else c for c in chunks])
     return Origin(Source(text)), spans
-
-
-def find_paths(texts: Sequence[str]) -> list[tuple[str, ...]]:
-    """Return the heading path of each of one document's chunks, from their texts alone."""
-    return (
-        place([texts])[0].paths
-        if len(texts) > 1
-        else opening_paths([Origin(Source(t)) for t in texts])
-    )

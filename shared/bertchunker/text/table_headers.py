@@ -2,11 +2,14 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from bertchunker.text.placing import Placed
+from bertchunker.records import Chunk
+from bertchunker.text.origins import origin_of
+from bertchunker.text.placing import Placed, place
 from bertchunker.text.tables import csv_cells, csv_delimiter, is_rule, pipe_cells
 from bertchunker.text.titles import markdown_title
 
@@ -53,10 +56,23 @@ def find_headers(placed: Placed) -> list[Header]:
     return headers
 
 
-def _read_header(table: str) -> Header:
+def table_headers(chunks: Sequence[Chunk]) -> list[str]:
+    """Return the header, as written, over each of one document's chunks, if its layout is known."""
+    origin = origin_of(chunks[0]) if chunks else None
+    if origin and origin.outline and origin.outline.blocks:
+        return [header.text for header in find_headers(place([chunks])[0])]
+    return [getattr(chunk, "table_header", "") for chunk in chunks]
+
+
+def header_rows(header: str) -> tuple[str, ...]:
+    """Return the plain rows of a header that was found before."""
+    return _read_header(header, _MOST_ROWS).rows if header else ()
+
+
+def _read_header(table: str, least: int = 1) -> Header:
     rows, marked = _html_rows(table) if _HTML_START.match(table) else _line_rows(table)
     cells = [list(map(markdown_title, row.cells)) for row in rows]
-    count = min(marked or 1, len(rows))
+    count = min(max(marked, least), len(rows))
     while 0 < count < min(_MOST_ROWS, len(rows) - 1) and _goes_on(*cells[count - 1 :]):
         count += 1
     # A cell that spans columns is often written once for each.
