@@ -115,7 +115,8 @@ class _NodeKeeper(Keeper[BaseNode, BaseNode]):
                 "with get_nodes and delete_nodes, or for the simple store, its index="
             )
         self._steps = list(map(_for_joining, pipeline.transformations))
-        self._docstore, self._progress, self.written = pipeline.docstore, progress, written
+        self._docstore: Any = pipeline.docstore
+        self._progress, self.written = progress, written
 
     def settings(self) -> str:
         models = (getattr(step, "embed_model", step) for step in self._steps)
@@ -144,7 +145,9 @@ class _NodeKeeper(Keeper[BaseNode, BaseNode]):
             self._docstore.delete_document(name, raise_error=False)
 
     def prepare(self, documents: Mapping[str, Sequence[BaseNode]]) -> dict[str, list[BaseNode]]:
-        nodes = [each.model_copy(deep=True) for own in documents.values() for each in own]
+        nodes: list[Any] = [
+            each.model_copy(deep=True) for own in documents.values() for each in own
+        ]
         for step in self._steps:  # Unlike a call, this joins pages whatever their ids.
             run = step.get_nodes_from_documents if isinstance(step, BertNodeParser) else step
             nodes = list(run(nodes, show_progress=self._progress))

@@ -99,9 +99,8 @@ def _build(passage: Passage, pool: Sequence[NodeWithScore]) -> NodeWithScore:
     )
     if is_ours(members[0], CONTEXT_KEY):
         metadata[CONTEXT_KEY] = without_header(metadata[CONTEXT_KEY], passage)
-    links = {
-        kind: n for kind, n in members[0].relationships.items() if kind != NodeRelationship.NEXT
-    }
+    links = dict(members[0].relationships)
+    links.pop(NodeRelationship.NEXT, None)
     links |= {NodeRelationship.NEXT: members[-1].next_node} if members[-1].next_node else {}
     update = {"id_": best.node_id, "text": passage.text, "end_char_idx": passage.end}
     update |= {"metadata": metadata, "relationships": links, "embedding": None}

@@ -112,9 +112,10 @@ def _wanted(found: list[Result], reaches: list[int]) -> list[str]:
 
 
 def _of_one_version(found: list[Result], near: list[Result]) -> list[int]:
-    """Return the places of the hits, without those of a version that is being written or deleted."""
+    """Return the places of the hits, but not of a version that is being written or deleted."""
     stamps = [Stamp.of(each.piece.metadata) for each in (*found, *near)]
-    worth = defaultdict(int, {None: 1})  # What 0.2.0 stored is deleted after the new is whole.
+    # What release 0.2.0 stored has no stamp, and is deleted only once the new version is whole.
+    worth: dict[Stamp | None, int] = defaultdict(int, {None: 1})
     for place, (each, stamp) in enumerate(zip((*found, *near), stamps, strict=True)):
         if stamp and each.id == stamp.head:
             worth[stamp] = max(worth[stamp], 3 if place < len(found) else 2)

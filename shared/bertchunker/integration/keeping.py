@@ -142,7 +142,8 @@ class Keeper(ABC, Generic[Whole, Part]):
         held = self.find(stamps)  # Another thread may have written while this one embedded.
         old = {name: _best(own, "") for name, own in held.items()}
         self._remove_all(_others(held, old))
-        new, results = {}, {}
+        new: dict[str, Stamp] = {}
+        results = {}
         for name, stamp in stamps.items():
             taken = {each.head for each in old.get(name, {}).values() if each}
             head = next(each for each in self.heads(name) if each not in taken)
@@ -156,7 +157,7 @@ class Keeper(ABC, Generic[Whole, Part]):
                 self._await(new, [each for name in new for each in results[name][1][part]])
         except Exception:
             with suppress(Exception):  # What stays is removed by the next call.
-                self._remove_all(_others(self.find(new), dict.fromkeys(new, {}) | old))
+                self._remove_all(_others(self.find(new), {n: old.get(n, {}) for n in new}))
             raise
         self._remove_all(old.values())
         return results

@@ -19,8 +19,8 @@ def file_mark(name: str) -> str:
 
 def source_metadata(name: str, source: Source) -> dict[str, Any]:
     """Return the metadata of a file's document. All of its values are strings."""
-    layout = {"format": source.format, "pages": source.pages, "times": source.times}
-    layout = {"file": file_mark(name), "text": short_hash(source.text), **layout}
+    layout = {name: getattr(source, name) for name in ("format", "pages", "times")}
+    layout |= {"file": file_mark(name), "text": short_hash(source.text)}
     titled = {"title": source.title} if source.title else {}
     return {"source": name, **titled, LAYOUT: json.dumps(layout)}
 

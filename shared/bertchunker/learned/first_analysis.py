@@ -98,7 +98,8 @@ def _spans(text: str, language: str) -> Iterator[tuple[int, int, bool]]:
         elif kind:
             yield start, end, kind == "ideographs"
         else:
-            yield *regex.fullmatch(bare, text, pos=start, endpos=end).span(1), True
+            start, end = regex.fullmatch(bare, text, pos=start, endpos=end).span(1)
+            yield start, end, True
 
 
 def _role(before: str, word: str, after: str, language: str) -> int:

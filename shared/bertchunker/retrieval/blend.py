@@ -1,4 +1,4 @@
-"""A chunk's vector, blended with those of its neighbours, its heading path and its table's header."""
+"""A chunk's vector, blended with those of its neighbours, heading path and table header."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Protocol

@@ -63,7 +63,7 @@ class Hit(_Traced):
         where = whole.locate(chunk.start, chunk.end)
         first, last = where.get("page", chunk.page), where.get("last_page", chunk.last_page)
         space = space_before(whole.text, chunk.start) if whole.text else None
-        known = first, last, space, chunk.score, *table_headers([chunk])
+        known = first, last, space, chunk.score, table_headers([chunk])[0]
         hit = cls(chunk.text, chunk.start, source, chunk.headings, *known)
         object.__setattr__(hit, "_origin", origin)
         return hit

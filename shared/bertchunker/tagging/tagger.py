@@ -155,7 +155,7 @@ class Tagger:
 
     def tag_many(
         self,
-        documents: Iterable[Iterable[Chunk | str]],
+        documents: Iterable[Iterable[Chunk | Source | str]],
         titles: Iterable[str | None] | None = None,
     ) -> Iterator[list[Tags]]:
         """Tag many documents, each apart from the others, much faster than one at a time.
@@ -172,7 +172,9 @@ class Tagger:
         """
         return self._tag_many(documents, titles, self.top_n)
 
-    def context(self, chunks: Iterable[Chunk | str], title: str | None = None) -> list[list[str]]:
+    def context(
+        self, chunks: Iterable[Chunk | Source | str], title: str | None = None
+    ) -> list[list[str]]:
         """Find the context that `tag` would, without the cost of keywords.
 
         Args:
@@ -190,7 +192,7 @@ class Tagger:
 
     def context_many(
         self,
-        documents: Iterable[Iterable[Chunk | str]],
+        documents: Iterable[Iterable[Chunk | Source | str]],
         titles: Iterable[str | None] | None = None,
     ) -> Iterator[list[list[str]]]:
         """Return what `context` gives for each document. It takes what `tag_many` takes."""
@@ -198,7 +200,7 @@ class Tagger:
 
     def _tag_many(
         self,
-        documents: Iterable[Iterable[Chunk | str]],
+        documents: Iterable[Iterable[Chunk | Source | str]],
         titles: Iterable[str | None] | None,
         count: int,
     ) -> Iterator[list[Tags]]:
