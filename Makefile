@@ -1,10 +1,11 @@
 PYTHON ?= python3
 FILE ?= examples/lighthouse.md
+POSTGRES_BIN ?= .venv-postgres/bin
 
 # The quick tests of the core, which need no torch.
 CORE = chunking text reading test_snapshots.py tagging/test_vocabulary.py
 
-.PHONY: demo test test-lowest fix snapshots
+.PHONY: demo test test-stores test-lowest fix snapshots
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/bertchunker split "$(FILE)"
@@ -15,6 +16,11 @@ test: .venv/ready
 	.venv/bin/lint-imports --no-cache
 	.venv/bin/mypy
 	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
+
+# The contract on all stores, with a PostgreSQL of its own. For one that has pgvector already, pass
+# the folder of its programs as POSTGRES_BIN.
+test-stores: .venv/ready $(POSTGRES_BIN)/pg_ctl
+	POSTGRES_BIN="$(POSTGRES_BIN)" OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 tests/stores $(STORES)
 
 # tiktoken's vocabulary comes from the main environment, where llama-index-core bundles it.
 # Old releases of tokenizers print a notice in a forked process, unless their threads are off.
@@ -29,6 +35,9 @@ fix: .venv/ready
 
 snapshots: .venv/ready
 	RENEW_SNAPSHOTS=1 .venv/bin/pytest -q tests/test_snapshots.py
+
+.venv-postgres/bin/pg_ctl:
+	micromamba create --yes --quiet --prefix "$$PWD/.venv-postgres" --channel conda-forge postgresql pgvector
 
 .venv-demo/ready: pyproject.toml
 	@$(PYTHON) -m venv .venv-demo

@@ -1,11 +1,11 @@
-"""What small chunks gain in budget recall, and what blending their vectors adds."""
+"""What small chunks, blended vectors and growing passages each gain over semchunk."""
 
 import time
 
 import numpy as np
 
 from bertchunker import Chunker
-from bertchunker.evaluation import Blended, Embedder, match_mean_size, paired_difference
+from bertchunker.evaluation import Blended, Embedder, Grown, match_mean_size, paired_difference
 from bertchunker.evaluation.retrieval import score_index
 from bertchunker.evaluation.splitters import build_index
 from bertchunker.networks.sentence_encoder import MINILM, load_sentence_encoder
@@ -14,42 +14,47 @@ from minilm import E5, MiniLM
 from peers import semchunk_splitter
 from timing import parser_for, retrieval_set, retrieval_texts, show
 
-SETS = "chroma", "covidqa", "doc2dial", "selqa"
-RECIPE = f"ours at {BEST_SIZE}, blended"
+SETS = "chroma", "covidqa", "doc2dial", "selqa", "tatqa", "qmsum"
+FIGURES = "budget_recall", "complete_answers"
+PEER = "semchunk at 256"
 
 
 def indexes_of(texts, same_mean_size):
-    indexes = {f"semchunk at {n}": build_index(semchunk_splitter(n), texts) for n in (256, 128, 64)}
-    small = indexes[f"ours at {BEST_SIZE}"] = build_index(Chunker(BEST_SIZE), texts)
+    indexes = {PEER: build_index(semchunk_splitter(256), texts)}
+    small = build_index(chunker := Chunker(BEST_SIZE), texts)
     if same_mean_size:
-        _, indexes["semchunk at that mean size"] = match_mean_size(
+        _, indexes["semchunk at our mean size"] = match_mean_size(
             semchunk_splitter, texts, small.sizes.mean(), BEST_SIZE
         )
-    indexes[RECIPE] = build_index(Blended(Chunker(BEST_SIZE)), texts)
-    return indexes
+    return indexes | {
+        f"ours at {BEST_SIZE}": small,
+        "blended": build_index(Blended(chunker), texts),
+        "and grown": build_index(Grown(chunker), texts),
+    }
 
 
 def compare(model, sets, indexes):
     embedder = Embedder(MiniLM(model))
-    recalls = {
-        name: {
-            splitter: 100 * score_index(data, index, embedder).budget_recall
-            for splitter, index in indexes[name].items()
-        }
-        for name, data in sets.items()
-    }
-    rows = []
+
+    def figures(name, splitter):
+        scores = score_index(sets[name], indexes[name][splitter], embedder)
+        return 100 * np.array([getattr(scores, figure) for figure in FIGURES])
+
+    def pair(values, form=".1f"):
+        return " / ".join(format(value, form) for value in values)
+
+    rows, peer = [], {name: figures(name, PEER) for name in sets}
     for splitter in next(iter(indexes.values())):
+        own = {name: figures(name, splitter) for name in sets}
         sizes = np.concatenate([indexes[name][splitter].sizes for name in sets])
-        leads = [paired_difference(each[RECIPE], each[splitter]) for each in recalls.values()]
-        gains, errors = np.array(leads).T
+        leads = np.array([list(map(paired_difference, own[name], peer[name])) for name in sets])
         rows.append(
             {"splitter": splitter, "vectors": len(sizes), "mean size": f"{sizes.mean():.0f}"}
-            | {name: f"{each[splitter].mean():.1f}" for name, each in recalls.items()}
-            | {"mean": f"{np.mean([each[splitter].mean() for each in recalls.values()]):.1f}"}
-            | {"recipe's lead": f"{gains.mean():.1f} ± {np.linalg.norm(errors) / len(sets):.1f}"}
+            | {name: pair(each.mean(1)) for name, each in own.items()}
+            | {"lead": pair(leads[..., 0].mean(0), "+.1f")}
+            | {"standard error": pair(np.linalg.norm(leads[..., 1], axis=0) / len(sets))}
         )
-    show(model, rows)
+    show(f"{model}: budget recall / complete answers", rows)
 
 
 def cost(texts):

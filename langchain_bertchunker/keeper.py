@@ -38,7 +38,8 @@ _NARROWEST_LOOK, _WIDEST_LOOK = 8, 128
 class DocumentKeeper(Keeper[Document, _Embedded]):
     """Finds chunks by trying their ids or, in a store that cannot, in the record manager.
 
-    There, a record `<text_id> <name>` shows a version to be whole.
+    Besides the ids, the records hold marks, `<text_id> <name>`: one of length 0 for a version
+    that was begun, and one with its true length once it is whole.
     """
 
     store: Store
@@ -51,10 +52,9 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
     def __post_init__(self) -> None:
         self.store.check()
         self.lock = self.blended.lock
-        self._marks: dict[str, str] = {}  # by their heads
-        is_shared = hasattr(self.store.store, "CollectionStore")  # One table holds them all.
-        collection = self.store.store.collection_name if is_shared else None
-        self.scope = collection, *self.store.scope.items()
+        self._marks: dict[str, list[str]] = defaultdict(list)  # by their heads
+        self._keeps_marks = self.records is not None and type(self.store) is Store
+        self.scope = self.store.collection, *self.store.scope.items()
 
     def settings(self) -> str:
         """Describe the splitter, the tagger and the embedder."""
@@ -106,8 +106,9 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
         for run in _distinct_runs(chunks):
             documents, ids = [chunk for chunk, _ in run], [chunk.id for chunk, _ in run]
             if self.records is not None:
-                names = [chunk.metadata[DOCUMENT_ID] for chunk in documents]
-                self.store.call(self.records, "update", ids, group_ids=names)
+                owners = {chunk.id: chunk.metadata[DOCUMENT_ID] for chunk in documents}
+                begun = {c.metadata[DOCUMENT_ID]: Stamp.of(c.metadata) for c in documents}
+                self._record(owners, {n: s._replace(length=0) for n, s in begun.items() if s})
             with self.blended.serving({chunk.page_content: v.tolist() for chunk, v in run}):
                 options = {**self.options, **self.store.scope, "ids": ids}
                 given = self.store.call(self.store.store, "add_documents", documents, **options)
@@ -119,10 +120,8 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
         """Read the chunks back, and record the versions whose heads these are."""
         if (found := self._look_up(ids)) is not None and len(found) < len(ids):
             return False
-        marks = {f"{s.text_id()} {name}": name for name, s in stamps.items()}
-        needs_marks = self.records is not None and (found is None or type(self.store) is Store)
-        if needs_marks and ids[0] == nth_id(ids[0], 0):
-            self.store.call(self.records, "update", list(marks), group_ids=list(marks.values()))
+        if self.records is not None and ids[0] == nth_id(ids[0], 0):
+            self._record({}, stamps)
         return True
 
     def find(self, names: Collection[str]) -> dict[str, Held]:
@@ -160,10 +159,19 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
 
     def remove(self, ids: list[str]) -> None:
         """Delete the marks of whole versions, then the chunks, and last their records."""
-        self._forget([self._marks.pop(key) for key in ids if key in self._marks])
+        self._forget(
+            [mark for key in ids for mark in self._marks[key] if mark.split(":")[2] != "0"]
+        )
         if self.store.call(self.store.store, "delete", ids, **self.store.scope) is False:
             raise RuntimeError(f"{self.store.name} did not delete a document's old chunks")
-        self._forget(ids)
+        heads = {nth_id(key, 0) for key in ids}
+        self._forget(ids + [mark for head in heads for mark in self._marks.pop(head, ())])
+
+    def _record(self, owners: dict[Any, str], stamps: Mapping[str, Stamp]) -> None:
+        if self._keeps_marks:
+            owners |= {f"{stamp.text_id()} {name}": name for name, stamp in stamps.items()}
+        if owners:
+            self.store.call(self.records, "update", list(owners), group_ids=list(owners.values()))
 
     def _forget(self, keys: list[str]) -> None:
         if keys and self.records is not None:
@@ -174,6 +182,7 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
             found = [each for some in in_slices(ids, IDS_PER_CALL) for each in self.store.get(some)]
         except NotImplementedError:
             if self.records is not None:
+                self._keeps_marks = True
                 return None
             raise ValueError(
                 f"{self.store.name} cannot look chunks up by id; pass a record_manager, so that a "
@@ -185,9 +194,10 @@ class DocumentKeeper(Keeper[Document, _Embedded]):
         """Return the chunks that the records have for a document, in this scope."""
         keys = self.store.call(self.records, "list_keys", group_ids=[name])
         stamps = {head: Stamp(head, "-", 0, "") for head in self.heads(name)}
-        for key in keys:
+        for key in sorted(keys):  # A whole version's mark comes last.
             if (stamp := Stamp.of({TEXT_ID: key.partition(" ")[0]})) and stamp.head in stamps:
-                stamps[stamp.head], self._marks[stamp.head] = stamp, key
+                stamps[stamp.head] = stamp
+                self._marks[stamp.head].append(key)
         first_ids = {stable_id(name, number) for number in range(len(keys))}
         ids = sorted(key for key in keys if " " not in key)
         return {

@@ -28,12 +28,14 @@ class Store:
     With `loop`, this runs in a thread of its own, and awaits the store's async methods there.
     """
 
-    is_thread_safe = True
+    is_thread_safe = may_share_ids = True
     has_fixed_columns = False
 
     def __init__(self, store: Any, options: Mapping[str, Any]) -> None:
         self.store, self.name = store, type(store).__name__
         self.scope = {key: options[key] for key in _SCOPE_KEYS if options.get(key) is not None}
+        # Some stores, such as PGVector, have one table for all collections.
+        self.collection = getattr(store, "collection_name", None) if self.may_share_ids else None
         self.loop: asyncio.AbstractEventLoop | None = None
         self._is_cancelled = threading.Event()
 
@@ -126,6 +128,8 @@ class _Chroma(Store):
 
 
 class _Qdrant(Store):
+    may_share_ids = False  # And a collection may be opened by an alias.
+
     def __init__(self, store: Any, options: Mapping[str, Any]) -> None:
         super().__init__(store, options)
         self.is_thread_safe = type(store.client._client).__name__ != "QdrantLocal"
@@ -189,7 +193,7 @@ class _LanceDB(Store):
 
 
 class _Milvus(Store):
-    has_fixed_columns = True
+    has_fixed_columns, may_share_ids = True, False
 
     def check(self) -> None:
         if self.store.auto_id:

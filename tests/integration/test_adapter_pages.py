@@ -4,17 +4,20 @@ import textwrap
 import uuid
 from pathlib import Path
 
+import chromadb
 import pytest
 from langchain_chroma import Chroma
 from langchain_community.document_loaders import PyPDFLoader
 from langchain_core.documents import Document
 from langchain_core.embeddings import DeterministicFakeEmbedding
+from llama_index.core import Document as LlamaDocument
 from llama_index.core import SimpleDirectoryReader, VectorStoreIndex
 from llama_index.core.embeddings import MockEmbedding
 from llama_index.core.ingestion import IngestionPipeline
 from llama_index.core.schema import MetadataMode
 from llama_index.core.storage.docstore import SimpleDocumentStore
 from llama_index.core.vector_stores import SimpleVectorStore
+from llama_index.vector_stores.chroma import ChromaVectorStore
 
 from langchain_bertchunker import (
     BertKeywordTransformer,
@@ -25,6 +28,7 @@ from langchain_bertchunker import (
 from llama_index_bertchunker import (
     BertKeywordExtractor,
     BertNodeParser,
+    BertPipeline,
     BlendedEmbedder,
     PassageJoiner,
 )
@@ -173,3 +177,45 @@ def test_a_pipeline_replaces_a_file_whose_pages_carry_its_version(pages, tmp_pat
         nodes = pipeline.run(documents=reader.load_data())
         assert words(" ".join(node.text for node in nodes)) == " ".join(map(" ".join, version))
         assert set(store.data.embedding_dict) == {node.id_ for node in nodes}
+
+
+@pytest.mark.parametrize(
+    "metadatas",
+    [
+        [{"source": "a", "page_label": label} for label in ("Cover", "ii", "3")],
+        [{"file_path": "a", "total_pages": 3, "source": page} for page in "123"],
+    ],
+)
+def test_pages_join_under_any_labels(metadatas):
+    splitter = BertTextSplitter(join_pages=True)
+    [chunk] = splitter.create_documents(["One.", "Two.", "Six."], metadatas)
+    assert chunk.metadata["last_page"] == "3"
+
+
+@pytest.mark.filterwarnings("ignore:pages with ids of their own")
+@pytest.mark.parametrize("way", ["refresh", "docstore", "ours"])
+@pytest.mark.parametrize("edited", [0, 1])
+def test_an_edit_of_one_page_loses_none_and_leaves_none_stale(way, edited):
+    def documents(texts):
+        return [
+            LlamaDocument(text=text, id_=f"a{n}", metadata={"file_name": "a", "page_label": n + 1})
+            for n, text in enumerate(texts)
+        ]
+
+    texts, model = ["First page.", "Second page.", "Third page."], MockEmbedding(8)
+    steps = [BertNodeParser(join_pages=True), model]
+    store = ChromaVectorStore(chromadb.EphemeralClient().create_collection(uuid.uuid4().hex))
+    settings = {"transformations": steps, "vector_store": store, "docstore": SimpleDocumentStore()}
+    pipeline = (BertPipeline if way == "ours" else IngestionPipeline)(**settings)
+    if way == "refresh":
+        index = VectorStoreIndex.from_documents(
+            documents(texts), embed_model=model, transformations=steps
+        )
+    else:
+        pipeline.run(documents=documents(texts))
+        index = VectorStoreIndex.from_vector_store(store, model)
+    texts[edited] = "Edited page."
+    (index.refresh_ref_docs if way == "refresh" else pipeline.run)(documents=documents(texts))
+    hits = index.as_retriever(similarity_top_k=9).retrieve("Any")
+    assert sorted(line for hit in hits for line in hit.text.split("\n\n")) == sorted(texts)
+    assert len(hits) == (1 if way == "ours" else 3)

@@ -292,6 +292,88 @@ def test_llama_index_finds_passages_and_leaves_no_stale_vector_in_chroma(handboo
     assert sorted(collection.get()["ids"]) == sorted(node.id_ for node in kept)
 
 
+def test_hits_join_as_stores_and_rerankers_hand_them_back(handbook):
+    splitter = BertTextSplitter(30, add_start_index=True, metadata_fields=["space_before"])
+    chunks = splitter.create_documents([handbook], [{"source": "a"}])
+    for n, chunk in enumerate(chunks):
+        start = float(chunk.metadata["start_index"])
+        chunk.metadata |= {"start_index": start, "_id": n, "pk": n, "relevance_score": n / 9}
+    [passage] = langchain_bertchunker.PassageJoiner().compress_documents(chunks[::-1])
+    assert passage.page_content == handbook.strip()
+
+
+def test_neighbours_cost_one_call_and_stay_within_the_filter():
+    pages = [f"Page {n} tells of the pump and of its seals. " * 6 for n in range(3)]
+    store = chroma()
+    retriever = BlendedRetriever(
+        vectorstore=store, splitter=BertTextSplitter(16, join_pages=True), budget=999
+    )
+    documents = [Document(t, metadata={"source": "a", "page": n}) for n, t in enumerate(pages)]
+    retriever.add_documents(documents, ids=["a"] * 3)
+    calls, get = [], store.get_by_ids
+    store.get_by_ids = lambda ids: calls.append(ids) or get(ids)
+    [passage] = retriever.invoke("Any", k=1, filter={"page": 1})
+    assert (passage.page_content, len(calls)) == (pages[1].strip(), 1)
+    [passage] = retriever.invoke("Any", k=1, filter={"source": "a"})
+    assert passage.page_content.count("Page") > 6
+    assert langchain_bertchunker.PassageJoiner().compress_documents([passage]) == [passage]
+
+
+def test_a_header_is_not_repeated_in_the_context():
+    text = "# Prices\n\n| Part | Price |\n|---|---|\n" + "".join(
+        f"| valve | {n} |\n" for n in range(99)
+    )
+    store, splitter = chroma(), BertTextSplitter(48, context=True)
+    retriever = BlendedRetriever(vectorstore=store, splitter=splitter, budget=70)
+    [hit] = store.get_by_ids(retriever.add_documents([Document(text, id="a")])[5:6])
+    [passage] = langchain_bertchunker.PassageJoiner().compress_documents([hit])
+    assert hit.page_content.endswith("\n\nPrices, Part | Price")
+    assert passage.page_content.startswith("| Part | Price |\n|---|---|\n| valve")
+    assert passage.page_content.endswith("|\n\nPrices")
+
+
+def test_an_offline_openai_set_up_fetches_no_vocabulary(monkeypatch):
+    class OpenAIEmbeddings(DeterministicFakeEmbedding):
+        model: str = "text-embedding-3-small"
+        check_embedding_ctx_length: bool = False
+
+    monkeypatch.setattr("tiktoken.get_encoding", None)
+    model = OpenAIEmbeddings(size=8)
+    splitter = BertTextSplitter.for_embedder(model, chunk_size=2000)
+    retriever = BlendedRetriever(vectorstore=chroma(model), splitter=splitter)
+    assert retriever.add_documents([Document("A long text. " * 999, id="a")])
+
+
+def test_the_budget_counts_all_that_the_llm_sees(handbook):
+    steps = [BertNodeParser(60, context=True), llama_index_bertchunker.BertKeywordExtractor()]
+    nodes = IngestionPipeline(transformations=steps).run(documents=[LlamaDocument(text=handbook)])
+    hits = [NodeWithScore(node=node) for node in nodes[::2]]
+    passages = llama_index_bertchunker.PassageJoiner(budget=300).postprocess_nodes(hits)
+    assert 200 < sum(Chunker().count(p.get_content(MetadataMode.LLM) for p in passages)) <= 300
+
+
+@pytest.mark.parametrize("ids", [{}, {"id_func": lambda n, document: f"{document.id_}/{n}"}])
+def test_passages_grow_in_a_stock_index_too(handbook, ids):
+    parser = BertNodeParser(30, metadata_fields=[*FIELDS, "score", "table_header"], **ids)
+    nodes = parser([LlamaDocument(text=handbook)])
+    joiner = llama_index_bertchunker.PassageJoiner(
+        budget=999, index=VectorStoreIndex(nodes, embed_model=Hashed())
+    )
+    [passage] = joiner.postprocess_nodes([NodeWithScore(node=nodes[3], score=0.5)])
+    assert all(node.text in passage.text for node in nodes[2:5]) and passage.score == 0.5
+    assert passage.text.startswith("## The light") == (not ids)
+
+
+@pytest.mark.parametrize("mode", [MetadataMode.LLM, MetadataMode.EMBED])
+@pytest.mark.parametrize("context", [False, True])
+def test_a_hidden_title_stays_hidden(handbook, mode, context):
+    hidden = {f"excluded_{mode.value}_metadata_keys": ["title"]}
+    document = LlamaDocument(text=handbook, metadata={"title": "Project Osprey"}, **hidden)
+    extractor = llama_index_bertchunker.BertKeywordExtractor(excluded_embed_metadata_keys=())
+    nodes = extractor(BertNodeParser(80, context=context)([document]))
+    assert not any("Osprey" in node.get_content(mode) for node in nodes)
+
+
 def test_llama_index_joins_only_what_touches_in_one_document():
     text = "One here.\n\n\n\nTwo here.\n\n\n\nSix here.\n\n\n\nTen here.\n\n\n\nEnd here."
     parser = BertNodeParser(9, tokenizer=len)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bertchunker import Chunk, Chunker, embed_chunks
+from bertchunker import Chunk, Chunker, Source, embed_chunks
 from bertchunker.chunking.embedders import embedder_input
 from bertchunker.retrieval import Blend, Hit, embed_chunks_many, embed_queries, join_hits
 from conftest import MINILM
@@ -217,19 +217,86 @@ def corpus(handbook, request):
 def test_passages_are_the_hits_of_each_document_once(corpus, data):
     texts, every = corpus
     hits = data.draw(st.lists(st.sampled_from(every), max_size=40))
-    passages = join_hits(hits)
+    passages = join_hits(hits, neighbours=None if (grows := data.draw(st.booleans())) else ())
     assert sorted(rank for passage in passages for rank in passage.hits) == list(range(len(hits)))
     assert all(min(a.hits) < min(b.hits) for a, b in pairwise(passages))
     for passage in passages:
-        assert passage.text == texts[passage.source][passage.start : passage.end]
+        rows = passage.text.removeprefix(passage.table_header).removeprefix("\n")
+        assert rows == texts[passage.source][passage.start : passage.end]
         own = [hits[rank] for rank in passage.hits]
         held = {at for hit in own for at in range(hit.start, hit.start + len(hit.text))}
-        assert all(at in held or c.isspace() for at, c in enumerate(passage.text, passage.start))
-        assert (min(held), max(held) + 1) == (passage.start, passage.end)
+        added = [c for at, c in enumerate(rows, passage.start) if at not in held]
+        assert passage.start <= min(held) <= max(held) < passage.end
+        assert grows or not "".join(added).strip()
     for a, b in pairwise(sorted(passages, key=lambda passage: (passage.source, passage.start))):
         assert a.source != b.source or texts[a.source][a.end : b.start].strip()
     budget = data.draw(st.integers(1, 600))
     assert sum(Chunker().count(passage.text for passage in join_hits(hits, budget))) <= budget
+
+
+def row_of(*scores, headings=()):
+    return [
+        Hit(f"{n:02}", 3 * n, "a", headings[n] if headings else (), score=score)
+        for n, score in enumerate(scores)
+    ]
+
+
+def test_a_passage_grows_first_where_the_topic_goes_on():
+    row = row_of(1, 0.1, 0.6, 0.1, 0.1)
+    texts = [join_hits([row[2]], budget, len, neighbours=row)[0].text for budget in (2, 5, 8, 99)]
+    assert [text.split() for text in texts[:3]] == [["02"], ["02", "03"], ["02", "03", "04"]]
+    assert texts[3].split() == ["00", "01", "02", "03", "04"]
+
+
+def test_the_next_hit_comes_before_the_best_ones_neighbour():
+    row, other = row_of(1, 0, 0), Hit("xy", 0, "b")
+    assert [p.text for p in join_hits([row[1], other], 6, len, neighbours=row)] == ["01", "xy"]
+
+
+def test_no_passage_grows_across_a_heading_or_into_another_document():
+    row = row_of(1, 0, 0, 0, headings=[("A",), ("B",), ("B",), ("B",)])
+    row[3:] = Hit("# B\nx", 9, "a", ("B",), score=0), Hit("zz", 9, "b", ("B",), score=0)
+    [passage] = join_hits([row[1]], 99, len, neighbours=row)
+    assert (passage.text, passage.hits) == ("01\n02", (0,))
+
+
+def test_a_chunkers_own_chunks_bring_their_neighbours_and_pages(handbook):
+    chunks = Chunker(30).split(Source(handbook, pages=(0, 200)))
+    light = [chunk for chunk in chunks if chunk.headings[-1] == "The light"]
+    [passage] = join_hits([Hit.of(light[2], "a")], 1000)
+    assert (passage.start, passage.end) == (light[0].start, light[-1].end)
+    assert (passage.page, passage.last_page) == (1, 2)
+    copied = pickle.loads(pickle.dumps(light[2]))
+    assert join_hits([Hit.of(copied, "a")], 1000)[0].text == light[2].text
+
+
+def test_rows_come_with_their_whole_header_once_and_within_the_budget():
+    header = "| | Year | Year |\n|---|---|---|\n| | 2022 | 2023 |"
+    text = "\n".join([header, *(f"| Region {n} | {n}1 | {n}2 |" for n in range(40))])
+    chunker = Chunker(30)
+    hits = [Hit.of(chunk, "a") for chunk in chunker.split(text)[5:7]]
+    [passage] = join_hits(hits, 120)
+    assert passage.text == f"{header}\n{text[passage.start : passage.end]}"
+    assert passage.table_header == header and 90 < chunker.count([passage.text])[0] <= 120
+    assert join_hits(hits, 30)[0].text == hits[0].text
+    assert len(join_hits(hits, 9999)[0].text) == len(text)
+
+
+def test_a_rows_vector_has_some_of_its_header():
+    text = "| Part | Price |\n|---|---|\n" + "| valve | 12 |\n" * 200
+    vectors = embed_chunks(Chunker(30).split(text), scattered)
+    assert similarities(vectors[-1], ["Part | Price"]) > 0.15
+
+
+def test_calls_to_an_embedder_are_bounded_in_tokens_too():
+    sizes = []
+
+    def embed(texts):
+        sizes.append(len("".join(texts).encode()))
+        return [[1, -1]] * len(texts)
+
+    embed_chunks(chunks_of(*(f"{n} {'字' * 1000}" for n in range(500))), embed)
+    assert max(sizes) < 300_000 < sum(sizes)
 
 
 def test_a_passage_keeps_its_pages_and_first_headings():

@@ -1,6 +1,10 @@
 """What both recipes promise, on every store that the docs name."""
 
 import inspect
+import os
+import shutil
+import subprocess
+import tempfile
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -27,11 +31,36 @@ def chunks_of(*texts):
 
 
 @pytest.fixture(scope="session")
+def postgres():
+    """Start a server of our own, on a socket in a temporary folder, and yield its address."""
+    if not os.environ.get("POSTGRES_BIN"):
+        pytest.skip("`make test-stores` runs this, with PostgreSQL")
+    programs, folder = Path(os.environ["POSTGRES_BIN"]).resolve(), tempfile.mkdtemp()
+    user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+    if user:
+        shutil.chown(folder, user)
+
+    def run(program, *arguments):
+        command = [programs / program, "-D", f"{folder}/data", *arguments]
+        subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+
+    run("initdb", "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync")
+    run("pg_ctl", "-o", f"-c listen_addresses= -c fsync=off -k {folder}", "-l", "log", "start")
+    yield f"postgresql+psycopg://test@/postgres?host={folder}"
+    run("pg_ctl", "-m", "immediate", "stop")
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
 def milvus(tmp_path_factory):
     return str(tmp_path_factory.mktemp("milvus") / "lite.db")
 
 
-@pytest.fixture(params=KINDS.split())
+TWINS = "lancedb-records", "milvus-records"  # They differ little from the same stores without.
+SLOW = pytest.mark.skipif(not os.environ.get("POSTGRES_BIN"), reason="`make test-stores` runs it")
+
+
+@pytest.fixture(params=[pytest.param(k, marks=[SLOW] * (k in TWINS)) for k in KINDS.split()])
 def rig(request, tmp_path):
     kind, server = request.param, request.param.split("-")[0]
     address = request.getfixturevalue(server) if server in ("postgres", "milvus") else None

@@ -25,7 +25,12 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     "no-model": {"model": ZeroScorer()},
     "greedy": {"selection": "greedy"},
 }
-_WRAPPERS = {"context": evaluation.WithContext, "blend": evaluation.Blended}
+_WRAPPERS = {
+    "context": evaluation.WithContext,
+    "blend": evaluation.Blended,
+    "recipe": evaluation.Grown,
+}
+_BLENDING = {"blend", "recipe"}
 _SPLITTERS = f"{', '.join([*_WRAPPERS, *_ABLATIONS])} or MODULE:FUNCTION"
 
 
@@ -45,14 +50,14 @@ def add_retrieval_flags(parser: argparse.ArgumentParser) -> None:
         type=int,
         nargs="+",
         metavar="N",
-        help=f"limits (default: 256 or what --embedder reads, and {BEST_SIZE} for blend)",
+        help=f"limits (default: 256 or what --embedder reads, and {BEST_SIZE} if blended)",
     )
     add(
         "--retriever",
         nargs="+",
         metavar="NAME",
         help="bm25 or sentence-transformers models (default: --embedder, or else bm25, but "
-        "all-MiniLM-L6-v2 for blend)",
+        "all-MiniLM-L6-v2 for blend and recipe)",
     )
     add(
         "--compare",
@@ -86,7 +91,7 @@ def compare(data: evaluation.QuestionSet, options: argparse.Namespace) -> list[d
         require("torch", "matplotlib")
     settings = chunker_settings(options)
     usual = settings.pop("chunk_size", Chunker.chunk_size)
-    sizes = options.sizes or ([usual, BEST_SIZE] if "blend" in options.compare else [usual])
+    sizes = options.sizes or ([usual, BEST_SIZE] if _BLENDING & set(options.compare) else [usual])
     if options.embedder and not options.truncate:
         fit_settings(options.embedder, {"chunk_size": max(sizes)})
     splitters: dict[str, SplitterFactory] = {_OURS: partial(Chunker, **settings)}
@@ -115,11 +120,11 @@ def _factory(name: str, settings: dict[str, Any]) -> SplitterFactory:
 
 
 def _retrievers(options: argparse.Namespace) -> dict[str, Retriever]:
-    blends = "blend" in options.compare
+    blends = _BLENDING & set(options.compare)
     names = options.retriever or [options.embedder or (MINILM if blends else "bm25")]
     if hosted := [name for name in names if name in OPENAI_MODELS]:
         raise ValueError(f"{hosted[0]} is hosted; give --retriever bm25 or a local model")
-    if blends and all(name.lower() == "bm25" for name in names):
+    if "blend" in blends and all(name.lower() == "bm25" for name in names):
         raise ValueError("--compare blend needs vectors; give --retriever an embedder")
     embedder = partial(evaluation.Embedder, truncate=options.truncate)
     return {name: evaluation.BM25() if name.lower() == "bm25" else embedder(name) for name in names}

@@ -32,7 +32,7 @@ def register(commands: Commands) -> None:
         tasks,
         "retrieval",
         "measure how much evidence the chunks retrieve",
-        """bertchunker evaluate retrieval docs/ questions.csv --compare blend
+        """bertchunker evaluate retrieval docs/ questions.csv --compare recipe
         bertchunker evaluate retrieval questions.jsonl --sizes 128 256 512 --plot sweep.png
         bertchunker evaluate retrieval questions.jsonl --compare no-model mine:make_splitter""",
     )

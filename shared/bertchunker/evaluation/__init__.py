@@ -12,7 +12,7 @@ from bertchunker.evaluation.questions import Question, QuestionSet, read_questio
 from bertchunker.evaluation.quotations import QuotedQuestions, read_quoted_questions
 from bertchunker.evaluation.retrieval import RetrievalScores, evaluate_retrieval, paired_difference
 from bertchunker.evaluation.retrievers import BM25, Embedder
-from bertchunker.evaluation.splitters import Blended, WithContext
+from bertchunker.evaluation.splitters import Blended, Grown, WithContext
 from bertchunker.evaluation.sweeps import Trial, match_mean_size, plot_sweep, sweep
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Blended",
     "BoundaryScores",
     "Embedder",
+    "Grown",
     "KeywordScores",
     "KeywordText",
     "Question",

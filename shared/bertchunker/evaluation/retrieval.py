@@ -8,11 +8,24 @@ import numpy as np
 from bertchunker.evaluation.questions import Question, QuestionSet
 from bertchunker.evaluation.retrievers import BM25, Embedder, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
+from bertchunker.retrieval.growth import hits_for
+from bertchunker.retrieval.passages import Hit, join_hits, reaches_of
 from bertchunker.support.arrays import Floats, Ints
 from bertchunker.support.checks import check_count
+from bertchunker.text.counters import as_counter
 
 BUDGETS = 250, 500, 1000, 2000
-METRICS = "budget_recall", "recall", "precision", "precision_omega", "iou", "split_evidence"
+METRICS = (
+    "budget_recall",
+    "complete_answers",
+    "recall",
+    "precision",
+    "precision_omega",
+    "iou",
+    "split_evidence",
+)
+
+_COMPLETE = 0.9
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,7 @@ class RetrievalScores:
         precision_omega: The precision if exactly the chunks that hold evidence were retrieved.
         iou: The intersection of the first `k` chunks and the evidence, over their union.
         split_evidence: The evidence spans that a cut splits.
+        complete_answers: Whether 90% of it is within 500, 1,000 and 2,000 tokens, averaged.
     """
 
     mean_size: float
@@ -36,6 +50,7 @@ class RetrievalScores:
     precision_omega: Floats
     iou: Floats
     split_evidence: Floats
+    complete_answers: Floats
 
 
 def evaluate_retrieval(
@@ -45,8 +60,8 @@ def evaluate_retrieval(
 
     Args:
         data: The texts and questions.
-        splitter: A `Chunker`, `WithContext`, `Blended`, an object with `split_text`, or a function
-            from a text to strings or `(start, end)` spans.
+        splitter: A `Chunker`, `WithContext`, `Blended`, `Grown`, an object with `split_text`, or a
+            function from a text to strings or `(start, end)` spans.
         retriever: What ranks the chunks; by default `BM25()`.
         k: How many chunks `recall`, `precision` and `iou` are of.
 
@@ -64,7 +79,7 @@ def score_index(
 ) -> RetrievalScores:
     """Score chunks that are already cut."""
     check_count("k", k, 1)
-    depth = max(k, max(BUDGETS) // int(index.sizes.min()) + 1)
+    depth = max(k, hits_for(max(BUDGETS)), max(BUDGETS) // int(index.sizes.min()) + 1)
     questions = [question.text for question in data.questions]
     if isinstance(retriever, Embedder):
         rankings = retriever.score(index.texts, questions, index.blend)
@@ -75,7 +90,7 @@ def score_index(
         own = np.flatnonzero(index.documents == question.document)
         pool = own if data.within_document else np.arange(len(scores))
         ranked = pool[np.argsort(-scores[pool], kind="stable")[:depth]]
-        rows.append(_score_question(question, index, own, ranked, k))
+        rows.append(_score_question(question, data.texts[question.document], index, own, ranked, k))
     return RetrievalScores(float(index.sizes.mean()), *np.array(rows).T)
 
 
@@ -95,7 +110,7 @@ def paired_difference(ours: Floats, theirs: Floats) -> tuple[float, float]:
 
 
 def _score_question(
-    question: Question, index: Index, own: Ints, ranked: Ints, k: int
+    question: Question, text: str, index: Index, own: Ints, ranked: Ints, k: int
 ) -> Sequence[float]:
     evidence = np.unique(np.concatenate([np.arange(*span) for span in question.evidence]))
     lows, highs = evidence.searchsorted(index.starts[own]), evidence.searchsorted(index.ends[own])
@@ -121,11 +136,41 @@ def _score_question(
     for start, end in question.evidence:
         inside = held[held.searchsorted(start) : held.searchsorted(end)]
         is_split.append(not len(inside) or not np.any((starts <= inside[0]) & (ends > inside[-1])))
+    within = np.interp(BUDGETS, spent, found) / len(evidence)
+    if index.hits:
+        grown = (
+            _in_passages(question, text, evidence, index.hits, ranked, each) for each in BUDGETS
+        )
+        within = np.array(list(grown))
     return (
-        float(np.interp(BUDGETS, spent, found).mean()) / len(evidence),
+        float(within.mean()),
         hit / len(evidence),
         hit / max(length, 1),
         covered / (len(held) + len(evidence) - covered),
         hit / (length + len(evidence) - hit),
         float(np.mean(is_split)),
+        float(np.mean(within[1:] >= _COMPLETE)),
     )
+
+
+def _in_passages(
+    question: Question, text: str, evidence: Ints, chunks: list[Hit], ranked: Ints, budget: int
+) -> float:
+    """Return the share of the evidence in passages. What just misses the budget counts pro rata."""
+    places = ranked[: hits_for(budget)].tolist()
+    hits, spent, found = [chunks[place] for place in places], [], []
+    reaches = zip(places, reaches_of(hits, budget, None), strict=True)
+    near = {
+        n for at, reach in reaches for n in range(len(chunks))[max(0, at - reach) : at + reach + 1]
+    }
+    count = as_counter(None).count
+    for most in budget, budget + int(count([hit.text for hit in hits]).max()):
+        passages = join_hits(hits, most, neighbours=[chunks[place] for place in near])
+        seen = np.zeros(len(evidence), bool)
+        for each in (passage for passage in passages if passage.source == question.document):
+            header = text.rfind(each.table_header, 0, each.start)
+            for span in (each.start, each.end), (header, header + len(each.table_header)):
+                seen[slice(*evidence.searchsorted(span))] = True
+        spent.append(count([passage.text for passage in passages]).sum())
+        found.append(seen.mean())
+    return float(np.interp(budget, spent, found))

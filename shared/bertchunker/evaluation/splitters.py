@@ -8,7 +8,7 @@ import numpy as np
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.contextual import split_with_context
-from bertchunker.retrieval.blend import Blend
+from bertchunker.retrieval import Blend, Hit
 from bertchunker.support.arrays import Ints
 from bertchunker.text.counters import as_counter
 
@@ -36,6 +36,10 @@ class Blended(NamedTuple):
     chunker: Chunker
 
 
+class Grown(Blended):
+    """The whole recipe: as `Blended`, and the hits of any retriever grow into passages."""
+
+
 class Index(NamedTuple):
     """All the chunks of a set of texts. Sizes are by the built-in counter, whatever cut them."""
 
@@ -45,6 +49,7 @@ class Index(NamedTuple):
     ends: Ints
     sizes: Ints
     blend: Blend | None = None
+    hits: list[Hit] | None = None
 
 
 def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
@@ -55,7 +60,9 @@ def build_index(splitter: Splitter, texts: Sequence[str]) -> Index:
         return index._replace(texts=[each.embedded_text for found in results for each in found])
     if isinstance(splitter, Blended):
         documents = list(splitter.chunker.split_many(texts))
-        return _index_of(documents, texts)._replace(blend=Blend(documents))
+        index = _index_of(documents, texts)._replace(blend=Blend(documents))
+        hits = (Hit.of(chunk, number) for number, own in enumerate(documents) for chunk in own)
+        return index._replace(hits=list(hits)) if isinstance(splitter, Grown) else index
     if isinstance(splitter, Chunker):
         return _index_of(splitter.split_many(texts), texts)
     split = splitter.split_text if hasattr(splitter, "split_text") else splitter

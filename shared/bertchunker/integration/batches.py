@@ -45,6 +45,8 @@ def choose_tagger(tagger: Any, keywords: int | None) -> TagsChunks:
 
 def tag_batch(tagger: TagsChunks, pieces: Sequence[Piece]) -> list[Tags]:
     """Tag each document apart from the others, and answer in the order of the batch."""
+    if type(tagger).__module__.partition(".")[0] != "bertchunker":  # It may expect strings.
+        pieces = [piece._replace(chunk=None) for piece in pieces]
     documents = find_documents(pieces)
     chunks = (as_chunks([pieces[index] for index in indices]) for indices in documents)
     titles = [title_of(pieces[indices[0]].metadata) for indices in documents]

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import groupby, pairwise
 
 from bertchunker.records import Chunk, Source, _Traced
@@ -178,9 +177,15 @@ def choose(
         return join(sum(weight >= 1 / max(1, count) for weight, _ in weighed))
     check_count("budget", budget, 1)
     counter = as_counter(tokenizer)
-    size = cache(lambda passage: int(counter.count([render(passage)])[0]))
-    numbers = range(1, len(weighed) + 1)
-    passages = join(bisect_right(numbers, budget, key=lambda n: sum(map(size, join(n)))))
+    sizes: dict[Passage, int] = {}
+
+    def size(taken: int) -> int:
+        joined = join(taken)
+        new = [passage for passage in joined if passage not in sizes]
+        sizes.update(zip(new, counter.count(list(map(render, new))).tolist(), strict=True))
+        return sum(map(sizes.__getitem__, joined))
+
+    passages = join(bisect_right(range(1, len(weighed) + 1), budget, key=size))
     if not passages and any(hit.table_header for hit in pool):  # Rows alone are better than none.
         bare = [replace(hit, table_header="") for hit in pool]
         return choose(bare, count, budget, counter, render)
