@@ -44,12 +44,12 @@ snapshots: .venv/ready
 	@.venv-demo/bin/pip install --quiet --editable ".[files]" >&2
 	@touch $@
 
-# The tests count with transformers' tokenizers too; 4.46 is the release that fits these bounds.
+# The tests count with transformers' tokenizers too; 4.47 is the release that fits these bounds.
 .venv-lowest/ready: pyproject.toml .ci/lowest_bounds.py
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) .ci/lowest_bounds.py > .venv-lowest/bounds.txt
 	.venv-lowest/bin/pip install --quiet --no-compile --requirement .venv-lowest/bounds.txt \
-	    --editable . hypothesis markdown-it-py pypdf pytest pytest-xdist transformers==4.46.3
+	    --editable . hypothesis markdown-it-py pypdf pytest pytest-xdist transformers==4.47.1
 	touch $@
 
 # Every dependency is pinned in the file. Resolving would fail on the caps that two test

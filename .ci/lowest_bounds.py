@@ -9,4 +9,6 @@ EXTRAS = "files", "langchain", "tiktoken"
 project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
 optional = [each for extra in EXTRAS for each in project["optional-dependencies"][extra]]
 for requirement in project["dependencies"] + optional:
-    print(re.sub(r">=([^,]+).*", r"==\1", requirement))
+    # PyStemmer 2 has no wheel for this Python, and its build fetches from its own site.
+    is_kept = requirement.startswith("pystemmer")
+    print(requirement if is_kept else re.sub(r">=([^,]+).*", r"==\1", requirement))

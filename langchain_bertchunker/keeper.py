@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from langchain_core.documents import Document
 
@@ -28,7 +28,7 @@ from langchain_bertchunker.splitter import BertTextSplitter
 from langchain_bertchunker.stores import Store
 from langchain_bertchunker.transformer import BertKeywordTransformer
 
-_Embedded: TypeAlias = tuple[Document, Any]
+type _Embedded = tuple[Document, Any]
 
 _OUR_KEYS = DOCUMENT_ID, TEXT_ID, CHUNK_NUMBER, CHUNK_SCORE
 _NARROWEST_LOOK, _WIDEST_LOOK = 8, 128

@@ -6,14 +6,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain_core.documents import Document
 
 from bertchunker.integration.keeping import IDS_PER_CALL
 from bertchunker.integration.stamps import CHUNK_NUMBER, CHUNK_SCORE, DOCUMENT_ID, TEXT_ID, Stamp
-
-_Result = TypeVar("_Result")
 
 _SCOPE_KEYS = "namespace", "tenant"
 
@@ -39,7 +37,7 @@ class Store:
         self.loop: asyncio.AbstractEventLoop | None = None
         self._is_cancelled = threading.Event()
 
-    async def off_loop(self, work: Callable[[], _Result]) -> _Result:
+    async def off_loop[Result](self, work: Callable[[], Result]) -> Result:
         """Do work that calls this store. The loop's own threads stay free for those calls."""
         self.loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
         try:

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
-Format: TypeAlias = Literal["markdown", "slides", "rst", "code"]
+type Format = Literal["markdown", "slides", "rst", "code"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +33,10 @@ class Source:
     format: Format | None = None
 
     def __post_init__(self) -> None:
-        if self.format and self.format not in get_args(Format):
-            raise ValueError(f"format must be one of {get_args(Format)}, not {self.format!r}")
+        if self.format and self.format not in get_args(Format.__value__):
+            raise ValueError(
+                f"format must be one of {get_args(Format.__value__)}, not {self.format!r}"
+            )
 
     def locate(self, start: int, end: int) -> dict[str, Any]:
         """Say where `text[start:end]` is in the original.

@@ -1,6 +1,6 @@
 import pytest
 
-from bertchunker.integration.pages import join_pages
+from bertchunker.integration.pages import texts_to_cut
 
 BODIES = [
     "The pump moves water from the well to the tank on the hill.\nIt runs at night, when power is",
@@ -11,12 +11,14 @@ BODIES = [
 
 
 def joined(texts):
-    [one] = join_pages(texts, [{"source": "a.pdf", "page": n} for n in range(len(texts))])
+    [one] = texts_to_cut(texts, [{"source": "a.pdf", "page": n} for n in range(len(texts))], True)
     return one
 
 
 def groups(metadatas):
-    return [list(each.members) for each in join_pages(["Text."] * len(metadatas), metadatas)]
+    return [
+        list(each.members) for each in texts_to_cut(["Text."] * len(metadatas), metadatas, True)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.networks.sentence_encoder import (
@@ -18,7 +18,7 @@ from bertchunker.support.checks import check_count
 from bertchunker.text.counters import TokenizerLike, as_counter
 
 # A sentence-transformers name, folder or object, or the name of an OpenAI embedding model.
-EmbedderLike: TypeAlias = Any
+type EmbedderLike = Any
 
 OPENAI_MODELS = "text-embedding-3-small", "text-embedding-3-large", "text-embedding-ada-002"
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from bertchunker.chunking.cutting import cut
 from bertchunker.chunking.payloads import blank_payloads
@@ -18,7 +18,7 @@ from bertchunker.text.document import Document
 from bertchunker.text.headings import opening_paths
 from bertchunker.text.origins import Origin, read_together
 
-Job: TypeAlias = tuple[Origin, Rules]
+type Job = tuple[Origin, Rules]
 
 
 class _Reading(NamedTuple):

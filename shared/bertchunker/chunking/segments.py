@@ -1,7 +1,7 @@
 """Segments: the spans between the places where a cut is allowed. Each fits the limit."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from bertchunker.text.document import Document
 from bertchunker.text.graphemes import divide_word
 from bertchunker.text.kinds import WORD_DEPTH, Kind
 
-GainsAt: TypeAlias = Callable[[Ints], Floats]  # from words to the worth of a cut before each
+type GainsAt = Callable[[Ints], Floats]  # from words to the worth of a cut before each
 
 _DEEPEST_HEADING_RUN = 6
 _SPACINGS_PER_WORD_PART = 4
@@ -24,12 +24,12 @@ class Segments(NamedTuple):
     ends: Ints
     sizes: Ints
 
-    def where(self, chosen: Bools | Ints) -> "Segments":
+    def where(self, chosen: Bools | Ints) -> Segments:
         """Return the chosen spans."""
         return Segments(self.starts[chosen], self.ends[chosen], self.sizes[chosen])
 
     @staticmethod
-    def in_order(parts: "list[Segments]") -> "Segments":
+    def in_order(parts: list[Segments]) -> Segments:
         """Merge sets of spans."""
         merged = Segments(*map(np.concatenate, zip(*parts, strict=True)))
         return merged.where(np.argsort(merged.starts, kind="stable"))

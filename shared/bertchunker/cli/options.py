@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.chunking.embedders import fit_settings
@@ -13,8 +13,8 @@ from bertchunker.learned.folders import load_tagger
 from bertchunker.reading.reader import read_file
 from bertchunker.tagging.tagger import METHODS, RANKERS, Tagger
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-AnyTagger: TypeAlias = Tagger | LearnedTagger
+type Commands = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type AnyTagger = Tagger | LearnedTagger
 
 
 def add_command(

@@ -12,15 +12,12 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
+from typing import Any
 
 _MOST_ON_WINDOWS = 61  # It cannot wait for more at once.
 
 
-class Pool(Generic[Job, Result]):
+class Pool[Job, Result]:
     """Does `work` in up to `size` processes, which start when they are needed."""
 
     def __init__(self, work: Callable[[Job], Result], size: int) -> None:
@@ -60,7 +57,7 @@ class Pool(Generic[Job, Result]):
             ticket = self._busy.pop(connection)
             try:
                 self._done[ticket] = connection.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 self._done[ticket] = None
                 self._end(connection)
         while self._waiting and len(self._busy) < self.size:

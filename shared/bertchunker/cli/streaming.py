@@ -8,7 +8,7 @@ from contextlib import closing, nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -24,7 +24,7 @@ from bertchunker.support.files import whole_file
 from bertchunker.support.workers import batched
 
 # From documents, and how many threads it may use, to the rows of each.
-Work: TypeAlias = Callable[[list[Source], int], Iterable[list[dict[str, Any]]]]
+type Work = Callable[[list[Source], int], Iterable[list[dict[str, Any]]]]
 
 _BATCH_LENGTH = 1 << 18
 _BATCH_DOCUMENTS = 1024
@@ -42,7 +42,7 @@ class _Outcome(NamedTuple):
     is_skipped: bool = False
 
 
-_Job: TypeAlias = tuple[list[Input], int]
+type _Job = tuple[list[Input], int]
 
 
 def run_over_inputs(options: argparse.Namespace, work: Work, cores: int, in_pool: bool) -> int:
@@ -94,7 +94,7 @@ def _weight(document: Input) -> int:
 
 def _outcomes(
     do: Callable[[_Job], list[_Outcome]], batches: Iterator[list[Input]], cores: int, in_pool: bool
-) -> Generator[list[tuple[Input, _Outcome]], None, None]:
+) -> Generator[list[tuple[Input, _Outcome]]]:
     """Yield each batch with its outcomes. Processes get past the interpreter lock and crashes."""
     first = list(islice(batches, 1))
     # For one small document, a process would cost more than it saves.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from bertchunker.support.arrays import Ints
 from bertchunker.text.counters import as_counter
 
 # A `Chunker`, a wrapper below, an object with `split_text`, or a function from a text to chunks.
-Splitter: TypeAlias = Any
+type Splitter = Any
 
 
 class WithContext(NamedTuple):

@@ -1,7 +1,7 @@
 """Comparing splitters over chunk sizes. Size moves recall more than the method does."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from bertchunker.evaluation.questions import QuestionSet
 from bertchunker.evaluation.retrieval import RetrievalScores, score_index
@@ -10,7 +10,7 @@ from bertchunker.evaluation.splitters import Index, Splitter, build_index
 from bertchunker.support.extras import require
 from bertchunker.support.files import StrPath
 
-SplitterFactory: TypeAlias = Callable[[int], Splitter]
+type SplitterFactory = Callable[[int], Splitter]
 
 _SIZE_TOLERANCE = 0.01
 _MOST_TRIES = 8

@@ -3,15 +3,13 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from bertchunker.integration.metadata import headings_of, title_of
 from bertchunker.records import Chunk, Tags
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 from bertchunker.text.origins import origin_of
 from bertchunker.text.placing import place
-
-_Result = TypeVar("_Result")
 
 
 class Piece(NamedTuple):
@@ -75,9 +73,9 @@ def find_documents(pieces: Sequence[Piece]) -> list[list[int]]:
     ]
 
 
-def in_batch_order(
-    documents: list[list[int]], results: Iterable[Iterable[_Result]]
-) -> list[_Result]:
+def in_batch_order[Result](
+    documents: list[list[int]], results: Iterable[Iterable[Result]]
+) -> list[Result]:
     """Undo `find_documents`, given a result for each piece of each document."""
     placed = {
         index: result

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from bertchunker.integration.batches import Piece
 from bertchunker.integration.metadata import LAST_PAGE, copy_metadata
@@ -12,8 +12,6 @@ from bertchunker.integration.stamps import CHUNK_SCORE, Stamp, ids_around
 from bertchunker.retrieval.passages import Hit, Passage, choose, reaches_of
 from bertchunker.text.counters import TokenizerLike
 from bertchunker.text.table_headers import header_rows
-
-Item = TypeVar("Item")  # a framework's chunk
 
 
 class Result(NamedTuple):
@@ -25,7 +23,7 @@ class Result(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Joiner(Generic[Item]):
+class Joiner[Item]:
     """Joins one framework's hits.
 
     Attributes:

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -19,9 +19,7 @@ from bertchunker.integration.stamps import Stamp, nth_id, stable_id
 from bertchunker.support.fingerprints import hash_texts
 from bertchunker.support.workers import batched, in_slices
 
-Whole = TypeVar("Whole")  # a framework's document
-Part = TypeVar("Part")  # its chunk, with a vector
-Held: TypeAlias = dict[str, Stamp | None]  # stored chunks by their ids
+type Held = dict[str, Stamp | None]  # stored chunks by their ids
 
 IDS_PER_CALL = 1000  # Stores limit the size of a request; Chroma's is 5,461.
 
@@ -38,7 +36,7 @@ class Changes(NamedTuple):
     unchanged: int = 0
 
 
-class Keeper(ABC, Generic[Whole, Part]):
+class Keeper[Whole, Part](ABC):
     """Adds, replaces and deletes documents. A subclass speaks to one framework's stores."""
 
     lock: AbstractContextManager[Any]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bertchunker.chunking.chunker import Chunker
 from bertchunker.integration.batches import tag_documents
@@ -10,9 +10,6 @@ from bertchunker.integration.metadata import CHUNK_FIELDS, TAG_FIELDS, input_nam
 from bertchunker.records import Source
 from bertchunker.support.checks import check_text
 from bertchunker.tagging.tagger import TagsChunks
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 KILLED = "it killed the process that worked on it, perhaps for want of memory"
 
@@ -30,7 +27,7 @@ class Failure:
         return str(self.error) if is_ours else f"{type(self.error).__name__}: {self.error}"
 
 
-def attempt_each(
+def attempt_each[Item, Result](
     work: Callable[[list[Item]], Iterable[Result]], items: list[Item]
 ) -> list[Result | Failure]:
     """Do the work on all items at once. If that raises, find the culprits and keep the rest."""

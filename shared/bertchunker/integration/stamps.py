@@ -48,7 +48,7 @@ class Stamp(NamedTuple):
     file: str
 
     @staticmethod
-    def of(metadata: Mapping[str, Any]) -> "Stamp | None":
+    def of(metadata: Mapping[str, Any]) -> Stamp | None:
         """Read a chunk's stamp. One that release 0.2.0 stored has none."""
         found = _STAMP.fullmatch(str(metadata.get(TEXT_ID)))
         return Stamp(found[1], found[2], int(found[3]), found[4]) if found else None

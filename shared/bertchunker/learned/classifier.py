@@ -33,7 +33,7 @@ class ChunkClassifier(LearnedTagger):
     """
 
     classes: list[Any]
-    _encoders: "Encoders"
+    _encoders: Encoders
 
     def __init__(self, *, top_n: int = 1, **settings: Any) -> None:
         check_count("top_n", top_n, 1)

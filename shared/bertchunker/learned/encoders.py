@@ -40,7 +40,9 @@ class Encoders:
             return [np.mean(logits, axis=0) for logits in zip(*members, strict=True)]
 
         order = np.argsort(list(map(len, sequences)), kind="stable")  # for little padding
-        found = self.reader.classify([sequences[i] for i in order], classify, _WINDOWS_PER_BATCH)
+        found = self.reader.classify(
+            [sequences[i] for i in order.tolist()], classify, _WINDOWS_PER_BATCH
+        )
         return [found[place] for place in order.argsort()]
 
     def ids(self, text: str) -> Ints:
@@ -63,7 +65,7 @@ class Encoders:
             self.tokenizer.save_pretrained(folder / f"member-{number}")
 
     @classmethod
-    def load(cls, folder: Path, members: int, device: str | None) -> "Encoders":
+    def load(cls, folder: Path, members: int, device: str | None) -> Encoders:
         """Read what `save` wrote."""
         networks = []
         for member in (folder / f"member-{number + 1}" for number in range(members)):

@@ -9,14 +9,14 @@ Label 0 is outside any span. Role number `n` has label `2n + 1` on a span's firs
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from bertchunker.support.arrays import Floats
 
-Role: TypeAlias = str | None
-Orders: TypeAlias = Sequence[Sequence[str | Sequence[str]]]
+type Role = str | None
+type Orders = Sequence[Sequence[str | Sequence[str]]]
 
 
 class Mention(NamedTuple):

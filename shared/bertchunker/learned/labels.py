@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from bertchunker.learned.first_analysis import FirstAnalysis
 from bertchunker.learned.grammar import Mention, Role
@@ -15,7 +15,7 @@ from bertchunker.tagging.stop_lists import stop_list
 from bertchunker.tagging.tokens import ELIDING, tokenise
 
 # Terms, terms with 1 or 0, or for each text its spans.
-Labels: TypeAlias = Iterable[Any]
+type Labels = Iterable[Any]
 
 
 def normal(term: str) -> str:
@@ -31,7 +31,7 @@ class Glossary:
         self._matchers: dict[str, Matcher] = {}
 
     @classmethod
-    def of(cls, labels: Mapping[Any, Any]) -> "Glossary":
+    def of(cls, labels: Mapping[Any, Any]) -> Glossary:
         """Read a user's terms, each with 1 or 0."""
         known: dict[str, bool] = {}
         for term, label in labels.items():
@@ -131,7 +131,7 @@ def _read_spans(analysis: Analysis, spans: Any, number: int) -> Iterator[Mention
             start, end = map(operator.index, span[:2])
             [role] = span[2:] or [None]
             is_valid = 0 <= start <= end <= len(analysis.text) and isinstance(role, str | None)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             is_valid = False
         if not is_valid:
             raise ValueError(

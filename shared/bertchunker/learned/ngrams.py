@@ -60,7 +60,7 @@ class Counts(NamedTuple):
     values: Ints
 
     @classmethod
-    def of(cls, found: Iterable[Ngrams]) -> "Counts":
+    def of(cls, found: Iterable[Ngrams]) -> Counts:
         """Count the n-grams of some texts."""
         found = list(found)
         keys = np.concatenate([np.empty(0, np.uint64), *(each.keys for each in found)])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from random import Random
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import torch
 from transformers import AutoModelForTokenClassification
@@ -13,15 +13,13 @@ from bertchunker.networks.loop import Loop, Member, fit_members
 from bertchunker.networks.tuning import Tuning
 from bertchunker.support.arrays import Floats
 
-Item = TypeVar("Item")
-
 _TOKENS_PER_BATCH = 512
 _LEAST_STEPS = 20  # per epoch: few examples are read several times
 _RATE_TIMES_WIDTH = 0.04
 _HEAD_RATE = 10  # times that of the encoder
 
 
-class Task(Protocol[Item]):
+class Task[Item](Protocol):
     """What to learn."""
 
     def open_network(self) -> Any:
@@ -61,12 +59,12 @@ def input_vectors(network: Any) -> Floats:
     return vectors
 
 
-def fine_tune(task: Task[Item], settings: Tuning) -> list[Any]:
+def fine_tune[Item](task: Task[Item], settings: Tuning) -> list[Any]:
     """Return the trained networks of an ensemble, each at its best epoch."""
     return fit_members(settings, partial(_fit_member, task, settings))
 
 
-def _fit_member(task: Task[Item], settings: Tuning, member: Member) -> Any:
+def _fit_member[Item](task: Task[Item], settings: Tuning, member: Member) -> Any:
     network = task.open_network()
     # Few examples touch few rows, which would drift away from all the others.
     network.get_input_embeddings().requires_grad_(False)
@@ -99,7 +97,7 @@ def _fit_member(task: Task[Item], settings: Tuning, member: Member) -> Any:
     return network
 
 
-def _batches(
+def _batches[Item](
     items: Callable[[Random], list[tuple[int, Item]]], share: float, random: Random
 ) -> list[list[Item]]:
     batches: list[list[Item]] = []

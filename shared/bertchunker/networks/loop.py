@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import torch
 from safetensors import safe_open
@@ -17,9 +17,6 @@ from tqdm import tqdm
 
 from bertchunker.networks.tuning import Training
 from bertchunker.support.files import draft_of
-
-Batch = TypeVar("Batch")
-Fitted = TypeVar("Fitted")
 
 _SECONDS_PER_CHECKPOINT = 60
 _WARM_UP, _DECAY = 0.04, 0.7  # shares of the run
@@ -37,7 +34,7 @@ class Member(NamedTuple):
     rate_factor: float
 
 
-def fit_members(settings: Training, fit: Callable[[Member], Fitted]) -> list[Fitted]:
+def fit_members[Fitted](settings: Training, fit: Callable[[Member], Fitted]) -> list[Fitted]:
     """Call `fit` for each member, under its own seed. The caller's random state is kept."""
     fitted = []
     for number in range(settings.members):
@@ -57,7 +54,7 @@ class _Progress:
 
 
 @dataclass
-class Loop(Generic[Batch]):
+class Loop[Batch]:
     """Fits a network, and leaves it with the weights of its best epoch.
 
     `batches(epoch, share)` must give the same batches again, since a resumed run skips into them.

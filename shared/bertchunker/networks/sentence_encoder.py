@@ -67,7 +67,7 @@ def find_file(name: str, file: str) -> Path | None:
             found = try_to_load_from_cache(name, file) or hf_hub_download(name, file)
     except errors.GatedRepoError:
         raise
-    except (errors.EntryNotFoundError, errors.RepositoryNotFoundError, errors.HFValidationError):
+    except errors.EntryNotFoundError, errors.RepositoryNotFoundError, errors.HFValidationError:
         return None
     return Path(found) if isinstance(found, str) else None
 

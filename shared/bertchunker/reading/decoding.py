@@ -6,12 +6,10 @@ import lzma
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from bertchunker.records import Source
 from bertchunker.support.checks import MAX_TEXT_LENGTH
-
-Record = TypeVar("Record")
 
 _LEAST_CONFIDENCE = 0.01
 _TERMINAL_CODES = re.compile(rb"\x1b(?=[\[\]]|\(B\x1b)|[\a\b]")  # chardet takes them for binary.
@@ -70,7 +68,7 @@ def is_jsonl(name: str) -> bool:
     return format_of(name) in (".jsonl", ".ndjson")
 
 
-def read_rows(
+def read_rows[Record](
     stream: IO[bytes], name: str, convert: Callable[[Any], Record], encoding: str | None = None
 ) -> Iterator[tuple[int, Record | ValueError]]:
     """Yield the number of each line, with its converted object or the error that names it.
@@ -107,7 +105,9 @@ def _reason(error: Exception, encoding: str) -> str:
     return "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 
-def read_records(path: Path, convert: Callable[[dict[str, Any]], Record]) -> Iterator[Record]:
+def read_records[Record](
+    path: Path, convert: Callable[[dict[str, Any]], Record]
+) -> Iterator[Record]:
     """Convert each line of a JSONL file, and stop at the first that is bad."""
     with open_bytes(path) as stream:
         for _, row in read_rows(stream, str(path), convert):

@@ -46,7 +46,7 @@ class Hit(_Traced):
     @classmethod
     def of(
         cls, chunk: Chunk, source: Hashable, text: str | None = None, pages: Sequence[int] = ()
-    ) -> "Hit":
+    ) -> Hit:
         """Describe a chunk. One that comes straight from a `Chunker` brings its neighbours along.
 
         Args:
@@ -141,7 +141,7 @@ def reaches_of(hits: Sequence[Hit], budget: int | None, tokenizer: TokenizerLike
     if budget is None:
         return reaches(len(hits), len(hits))
     check_count("budget", budget, 1)
-    total = as_counter(tokenizer).count([hit.text for hit in hits]).sum()
+    total = int(as_counter(tokenizer).count([hit.text for hit in hits]).sum())
     return reaches(len(hits), budget * len(hits) / max(1, total))
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 from bertchunker.chunking.embedders import OPENAI_MODELS, embedder_input, is_sentence_encoder
 from bertchunker.networks.sentence_encoder import encode, load_sentence_encoder
@@ -15,7 +15,7 @@ from bertchunker.support.workers import batched
 from bertchunker.text.characters import encodable
 
 # A function from a list of texts to their vectors, or a sentence-transformers name or object.
-Embed: TypeAlias = Any
+type Embed = Any
 
 # Within what hosted embedders take in one request. No token is shorter than a byte.
 _TEXTS_PER_CALL, _BYTES_PER_CALL = 512, 250_000

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeAlias
 
 from bertchunker.scoring.conventions import Checkpoint
 from bertchunker.scoring.model_folder import FORMAT_VERSION, SETTINGS_FILE, load_sentence_model
@@ -14,8 +13,8 @@ from bertchunker.support.files import StrPath
 from bertchunker.support.saved_folders import blaming, read_settings, verify_checksums
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 
-OneModel: TypeAlias = StrPath | Checkpoint | Scorer | None
-ModelLike: TypeAlias = OneModel | Sequence[OneModel]
+type OneModel = StrPath | Checkpoint | Scorer | None
+type ModelLike = OneModel | Sequence[OneModel]
 
 BUILT_IN = "built-in"
 ENSEMBLE_FILE = "ensemble.json"

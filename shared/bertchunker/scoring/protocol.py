@@ -52,7 +52,7 @@ class Ensemble:
 
 def checked_scores(scorer: Scorer, documents: Sequence[Document]) -> list[Floats]:
     """Call a scorer, and refuse an answer of the wrong shape."""
-    scores = [np.asarray(logits, np.float32) for logits in scorer.score(documents)]
+    scores: list[Floats] = [np.asarray(logits, np.float32) for logits in scorer.score(documents)]
     if [logits.shape for logits in scores] != [document.starts.shape for document in documents]:
         raise ValueError(
             f"{type(scorer).__name__}.score must return one array per document, "

@@ -1,16 +1,16 @@
 """Array types, and the index arithmetic that several steps need."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Bools = NDArray[np.bool_]
 
 
-def running_total(counts: Ints, dtype: type = np.int64) -> Ints:
+def running_total(counts: Ints | Bools, dtype: type = np.int64) -> Ints:
     """Return the sum before each entry, followed by the sum of all."""
     totals: Ints = np.zeros(len(counts) + 1, dtype)
     totals[1:] = counts  # Summing into another type would copy them once more.

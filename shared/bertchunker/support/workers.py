@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 
 class _Slices(Protocol):
     def __len__(self) -> int: ...
     def __getitem__(self, where: slice, /) -> Any: ...
 
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Sliceable = TypeVar("Sliceable", bound=_Slices)
 
 _current_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
@@ -26,12 +22,12 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_slices(items: Sliceable, size: int) -> Iterator[Sliceable]:
+def in_slices[Sliceable: _Slices](items: Sliceable, size: int) -> Iterator[Sliceable]:
     """Yield consecutive slices of a list, string or array. All but the last have `size` items."""
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def batched(
+def batched[Item](
     items: Iterable[Item], weigh: Callable[[Item], int], weight: int, count: int
 ) -> Iterator[list[Item]]:
     """Group items until they reach `weight` or `count`."""
@@ -51,7 +47,7 @@ def batched(
         yield batch
 
 
-class _Job(Generic[Result]):
+class _Job[Result]:
     """Work for the pool that a waiting thread can take back, so nested jobs cannot deadlock."""
 
     def __init__(self, pool: ThreadPoolExecutor, work: Callable[[], Result], offer: bool) -> None:
@@ -74,7 +70,7 @@ class _Job(Generic[Result]):
                 self.future.set_exception(error)
 
 
-def _finish_first(jobs: deque[_Job[Result]]) -> Result:
+def _finish_first[Result](jobs: deque[_Job[Result]]) -> Result:
     for job in jobs:
         if jobs[0].future.done():
             break
@@ -82,7 +78,9 @@ def _finish_first(jobs: deque[_Job[Result]]) -> Result:
     return jobs.popleft().future.result()
 
 
-def stream(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def stream[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
     """Map lazily and in order on `threads` threads, the caller's included.
 
     The pool lasts for this call only, which leaves nothing to break in a forked process.
@@ -113,7 +111,7 @@ def stream(work: Callable[[Item], Result], items: Iterable[Item], threads: int) 
         pool.shutdown(cancel_futures=True)
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def spread[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Map with the help of whichever threads of the surrounding `stream` are idle."""
     pool = _current_pool.get()
     if pool is None or len(items) < 2:

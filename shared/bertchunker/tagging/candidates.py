@@ -51,7 +51,7 @@ class Batch:
             self.words.roles[slice(*self.analysis.words_within(start, end))] = OUTSIDE
 
     @classmethod
-    def of_texts(cls, texts: Sequence[str], language: str, banned: Matcher | None) -> "Batch":
+    def of_texts(cls, texts: Sequence[str], language: str, banned: Matcher | None) -> Batch:
         """Read unrelated texts that have no layout."""
         zones = [np.zeros(len(text), np.uint8) for text in texts]
         return cls(texts, zones, range(len(texts)), language, banned)

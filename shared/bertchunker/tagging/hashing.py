@@ -65,7 +65,7 @@ class Groups(NamedTuple):
     members: Ints  # the group of each entry
 
     @classmethod
-    def of(cls, *columns: Ints) -> "Groups":
+    def of(cls, *columns: Ints) -> Groups:
         """Start a group wherever a column changes."""
         opens: Bools = np.zeros(len(columns[0]) + 1, bool)
         opens[0] = opens[-1] = True

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from bertchunker.tagging.neural import attention, cluster, embedding, generative, summary
 from bertchunker.tagging.shortlist import Candidate
 
 # From texts, the candidates of each as `rake` scored them, their language and the user's `model`,
 # to new candidates for each text.
-Rescore: TypeAlias = Callable[
+type Rescore = Callable[
     [Sequence[str], Sequence[list[Candidate]], str, str | None], list[list[Candidate]]
 ]
 

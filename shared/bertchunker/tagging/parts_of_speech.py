@@ -49,7 +49,7 @@ class Shapes(NamedTuple):
         return is_acronym
 
     @classmethod
-    def of(cls, spellings: list[str]) -> "Shapes":
+    def of(cls, spellings: list[str]) -> Shapes:
         """Describe some words."""
         lengths = np.fromiter(map(len, spellings), np.intp, len(spellings))
         points = np.frombuffer(

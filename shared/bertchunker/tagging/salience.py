@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from statistics import mode
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,6 @@ _NEIGHBOUR_TERMS = 5
 _TERMS_PER_CHUNK = 12
 _REACH = 8
 _DECAY = 0.7
-
-Item = TypeVar("Item")
 
 
 class _Weighed(NamedTuple):
@@ -106,7 +104,7 @@ class Terms:
     def _spell(self, ids: Ints) -> list[str]:
         return list(map(self._spellings.__getitem__, ids.tolist()))
 
-    def _by_chunk(self, items: list[Item], chunks: Ints) -> list[list[Item]]:
+    def _by_chunk[Item](self, items: list[Item], chunks: Ints) -> list[list[Item]]:
         edges = chunks.searchsorted(np.arange(len(self._documents) + 1)).tolist()
         return [items[start:stop] for start, stop in pairwise(edges)]
 
@@ -135,7 +133,7 @@ class Labels:
 
 
 # For each chunk's number among several documents, its batch and its number there.
-Located: TypeAlias = dict[int, tuple[Terms, int]]
+type Located = dict[int, tuple[Terms, int]]
 
 
 class SalientWords:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from itertools import chain, repeat
-from typing import Literal, Protocol, TypeVar, runtime_checkable
+from typing import Literal, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -35,7 +35,6 @@ _SPARE_CANDIDATES = 5  # for those that a better one covers
 _BATCH_LENGTH, _BATCH_DOCUMENTS = 1 << 18, 1024
 _MOST_THREADS = 2  # More would wait for the interpreter lock.
 
-_Result = TypeVar("_Result")
 
 _Titled = tuple[Sequence[Chunk | Source | str], str | None]
 
@@ -212,9 +211,9 @@ class Tagger:
         titled = zip(listed, repeat(None) if titles is None else titles, strict=titles is not None)
         return self._on_threads(partial(self._tag, count=count), titled)
 
-    def _on_threads(
-        self, work: Callable[[list[_Titled]], list[_Result]], documents: Iterable[_Titled]
-    ) -> Iterator[_Result]:
+    def _on_threads[Result](
+        self, work: Callable[[list[_Titled]], list[Result]], documents: Iterable[_Titled]
+    ) -> Iterator[Result]:
         threads = 1 if self.needs_torch else min(available_cores(), _MOST_THREADS)
         return chain.from_iterable(stream(work, _in_groups(documents), threads))
 

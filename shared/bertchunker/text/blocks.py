@@ -2,13 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bertchunker.support.arrays import Ints, locate
 
-BlockKind: TypeAlias = Literal[
+type BlockKind = Literal[
     "fence",
     "indented code",
     "source code",
@@ -51,7 +51,7 @@ class Outline(NamedTuple):
     blocks: list[Block]
     wraps: Ints  # the offset of each line that only goes on with the one before
 
-    def within(self, start: int, end: int, shift: int) -> "Outline":
+    def within(self, start: int, end: int, shift: int) -> Outline:
         """Return what reaches into a span, with `shift` added to each offset."""
         headings, blocks = (
             slice(

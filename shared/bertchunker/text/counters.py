@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sized
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -19,7 +19,7 @@ from bertchunker.support.fingerprints import fingerprint_of
 from bertchunker.text.counting import BuiltInCounter, Counter, WordCounter
 
 # A name, a path, a tokenizers, transformers or tiktoken object, or a callable.
-TokenizerLike: TypeAlias = Any
+type TokenizerLike = Any
 
 
 _TIKTOKEN_NAMES = {"cl100k_base", "o200k_base", "o200k_harmony", "p50k_base", "r50k_base"}

@@ -44,7 +44,7 @@ class Document:
         """Return what later steps need of the layout."""
         return Outline(self.headings, self.blocks, self.starts[self.kinds == Kind.WRAP])
 
-    def part(self, start: int, end: int) -> "Document":
+    def part(self, start: int, end: int) -> Document:
         """Return one of the texts as a document of its own, without reading it again."""
         part, own = copy.copy(self), slice(*locate(self.starts, np.array([start, end])))
         starts, ends, first, last, line_ends = (column[own] for column in self.words[:-1])

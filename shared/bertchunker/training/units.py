@@ -77,7 +77,7 @@ class Units:
         """Gather some windows."""
         device = self._rows.device
         starts, stops = torch.tensor(windows, device=device).T[..., None]
-        units = starts + torch.arange(np.diff(windows).max(), device=device)
+        units = starts + torch.arange(int(np.diff(windows).max()), device=device)
         present, units = units < stops, units.minimum(stops - 1)
         counts = self._counts[units] * present
         flat = counts.flatten()

@@ -40,7 +40,7 @@ class Body(NamedTuple):
     leading: float  # the distance between lines, in ems
 
     @classmethod
-    def of(cls, lines: Sequence[Line]) -> "Body":
+    def of(cls, lines: Sequence[Line]) -> Body:
         """Measure it."""
         sizes: Counter[float] = Counter()
         for line in lines:

@@ -45,4 +45,4 @@ def _gains(
         first, stop = analysis.words_within(candidate.start, candidate.end)
         weakest = links[first + 1 : stop].min() if stop > first + 1 else 1
         gains.append(_WEIGHT * np.log(received[first:stop].mean()) + _LINK_WEIGHT * np.log(weakest))
-    return gains
+    return list(map(float, gains))
