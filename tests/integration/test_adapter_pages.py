@@ -68,6 +68,7 @@ def loaded(folder):
 
 def check_pages(pages, cited):
     """Check chunks given as text, first page and last page, counted from 0."""
+    cited[0] = cited[0][0].removeprefix(f"{HEADER}\n\n"), *cited[0][1:]  # One copy stays.
     assert words(" ".join(text for text, _, _ in cited)) == " ".join(map(" ".join, pages))
     assert any(first < last for _, first, last in cited)
     for text, first, last in cited:
@@ -136,7 +137,7 @@ def test_langchain_with_context_tags_blending_and_joined_hits(pages, loaded):
     assert not any("draft3" in text for text in store.get()["documents"])
     violin, island = sorted(retriever.invoke("Any", k=99), key=lambda d: len(d.page_content))
     text, context = island.page_content.rsplit("\n\n", 1)
-    assert words(text) == " ".join(map(" ".join, pages))
+    assert words(text) == " ".join([HEADER, *map(" ".join, pages)])
     assert context and "violin" not in context
     assert (island.metadata["page"], island.metadata["last_page"]) == (0, len(pages) - 1)
     assert "violin" in violin.metadata["keywords"]
@@ -153,7 +154,7 @@ def test_llama_index_with_context_tags_blending_and_joined_hits(pages, folder):
     hits = index.as_retriever(similarity_top_k=99).retrieve("Any")
     assert max(parser.chunker.count(h.get_content(MetadataMode.EMBED) for h in hits)) <= 128
     violin, island = sorted(PassageJoiner().postprocess_nodes(hits), key=lambda hit: len(hit.text))
-    assert words(island.text) == " ".join(map(" ".join, pages))
+    assert words(island.text) == " ".join([HEADER, *map(" ".join, pages)])
     assert (island.metadata["page_label"], island.metadata["last_page"]) == ("1", str(len(pages)))
     assert "violin" in violin.metadata["excerpt_keywords"]
     assert violin.metadata["excerpt_context"] == ""

@@ -64,6 +64,7 @@ def manual(tmp_path):
 def test_a_pdf_becomes_clean_markdown(manual):
     source = read(manual)
     blocks = "# Well Manual", "## Pumps", FROST, PUMP, "### Seals", SEALS, "## Winter", FROST
+    blocks = "ACME Water", *blocks  # One copy of a running line stays.
     assert source.text == "\n\n".join(blocks) + "\n"
     assert source.title == "Well Manual"
     starts = [source.text.index(start) for start in (paragraph(PUMP)[2], "## Winter")]
@@ -84,9 +85,9 @@ def test_the_outline_decides_the_headings(pdf):
     pages = [
         ["1 Pumps", *paragraph(PUMP), Text("Look out", 16, "bold"), *paragraph(FROST)],
         ["1.1 Seals and", "gaskets", *paragraph(SEALS)],
-        paragraph(FROST),
+        ["Winter", *paragraph(FROST)],
     ]
-    outline = [(1, "Pumps", 0), (2, "Seals and gaskets", 1), (1, "Winter", 2)]
+    outline = [(1, "Pumps", 0), (1, "Not printed", 0), (2, "Seals and gaskets", 1), (1, "Winter", 2)]
     source = pdf(pages, outline=outline, title="The Well")
     assert headings(source) == ["# 1 Pumps", "## 1.1 Seals and gaskets", "# Winter"]
     assert source.text.count("gaskets") == 1
@@ -203,7 +204,7 @@ def test_a_section_is_not_put_under_another_chapter(pdf):
 def test_titles_and_addresses_stay_as_they_are(pdf):
     title = "Is `a*b' the same as `b*a'?"
     lines = ["All of the parts are listed at https://parts.", "example.org/pumps and in the shed."]
-    text = pdf([lines, [FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]).text
+    text = pdf([[title, *lines], ["Winter", FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]).text
     assert Chunker(32).split(text)[0].headings == (title,)
     assert "https://parts.example.org/pumps and" in text
 

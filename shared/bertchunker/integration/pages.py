@@ -88,7 +88,8 @@ def _continues(first: Mapping[str, Any], last: Mapping[str, Any], page: Mapping[
     if _number(last) is None or _number(page) in (None, _number(first)):  # It was loaded twice.
         return False
     (series, count), (next_series, next_count) = _counted(_number(last)), _counted(_number(page))
-    if series == next_series and next_count != count + 1:  # Others may start anywhere: Cover, ii, 3
+    # Labels count on, or start again after the front matter and in an appendix: Cover, ii, 3, A-1.
+    if next_count != count + 1 and (series == next_series or next_count != 1):
         return False
     try:
         return bool(_others(last) == _others(page))

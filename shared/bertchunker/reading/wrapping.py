@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
+from bertchunker.text.patterns import LIST_ITEM
+
 _SENTENCE_END = re.compile(r"[.!?:…。！？：؟।][\"'”’»)\]*_]*\d{0,2}\s*$(?<!\d\.\d)(?<!\d\.\d\d)")
 _LAST_WORD = re.compile(r"([^\W\d_][\w-]*)?(?<=\w)[-‐\xad]$")
 _BROKEN_ADDRESS = re.compile(r"://\S*[-./_=]$|://$")
@@ -13,7 +15,6 @@ _WORD = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _CONJUNCTIONS = frozenset("and or to und oder bzw sowie en of och og eller и или".split())
 LEADER = re.compile(r" ?(?:[.·] ?){5,}+")  # from a title to its page, in a table of contents
-ITEM = re.compile(r"(?:[-*–]|\(?\d{1,2}[.)]|\(?[a-z]\)|\([ivx]{1,4}\))\s|[•‣◦▪●■・]")
 
 
 def ends_sentence(line: str) -> bool:
@@ -29,7 +30,7 @@ def runs_on(last: str, first: str, is_full: bool) -> bool:
         first: The line after it.
         is_full: Whether `last` reaches the margin.
     """
-    if ends_sentence(last) or ITEM.match(first) or first.startswith(("#", "|", "```")):
+    if ends_sentence(last) or LIST_ITEM.match(first) or first.startswith(("#", "|", "```")):
         return False
     if first[:1].islower() or last.endswith((",", "\xad")):
         return True

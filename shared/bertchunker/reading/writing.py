@@ -18,6 +18,14 @@ _RAISED = str.maketrans(_FIGURE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁼�
 _LOWERED = str.maketrans(_FIGURE, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₋₌₍₎, ")
 # An ordinal's ending, a note in brackets and a sign such as † or ® cannot be taken for a figure.
 _CLEAR_ON_THE_LINE = re.compile(r"st|nd|rd|th|\[.*\]|[\Wºª]*")
+# The Symbol font's signs, which files store as private characters.
+SYMBOL_FONT = dict(
+    enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_", 0xF020)
+)
+SYMBOL_FONT |= enumerate("‾αβχδεφγηιϕκλµνοπθρστυϖωξψζ{|}∼", 0xF060)
+SYMBOL_FONT |= enumerate(
+    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑", 0xF0A0
+)
 
 
 def plain(text: str) -> str:

@@ -10,6 +10,7 @@ CAPTION = re.compile(
 )
 BULLETS = "•‣◦▪●■・"
 LIST_ITEM = re.compile(rf"(?:[-*+–]|\(?\d{{1,3}}[.)]|\(?[a-z]\)|\([ivx]{{1,5}}\))\s|[{BULLETS}]")
+FIGURE = re.compile(r"(?!(?:19|20)\d\d\b)\W*\d[\d\W]*")  # A year names a column.
 
 _ONES = "", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"
 _TENS = "", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc"

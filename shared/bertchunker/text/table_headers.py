@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from bertchunker.records import Chunk
 from bertchunker.text.origins import origin_of
+from bertchunker.text.patterns import FIGURE
 from bertchunker.text.placing import Placed, place
 from bertchunker.text.tables import csv_cells, csv_delimiter, is_rule, pipe_cells
 from bertchunker.text.titles import markdown_title
@@ -18,7 +19,6 @@ _HTML_START = re.compile(r"<table\b", re.IGNORECASE)
 _HTML_ROW = re.compile(r"<tr\b(?:(?!<tr\b).)*", re.IGNORECASE | re.DOTALL)
 _HTML_CELL = re.compile(r"<t[dh]\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_FIGURE = re.compile(r"(?!(?:19|20)\d\d\b)\W*\d[\d\W]*")  # A year names a column.
 _ROWS_READ = 9
 _MOST_ROWS = 4
 _REACH = 20_000
@@ -111,7 +111,7 @@ def _line_rows(table: str) -> tuple[list[_Row], int]:
 
 def _goes_on(above: list[str], row: list[str], *below: list[str]) -> bool:
     """Tell whether a row names the columns that the one above spans, or gives their units."""
-    if not any(row[1:]) or any(map(_FIGURE.fullmatch, row)):
+    if not any(row[1:]) or any(map(FIGURE.fullmatch, row)):
         return False
     if not row[0] or len(above) < len(row) or any(not b or a == b for a, b in pairwise(above)):
         return True
@@ -119,6 +119,6 @@ def _goes_on(above: list[str], row: list[str], *below: list[str]) -> bool:
     return any(
         any(map(str.isalpha, top))
         and any(cells)
-        and all(map(_FIGURE.fullmatch, filter(None, cells)))
+        and all(map(FIGURE.fullmatch, filter(None, cells)))
         for top, *cells in columns
     )

@@ -27,7 +27,7 @@ _LATEX_NOISE = re.compile(r"\\(?:label|footnote|index|thanks)\{[^{}]*\}|\\[a-z]+
 _LATEX_ESCAPE = re.compile(r"\\([&%$#_{}])")
 
 _NO_TITLE = re.compile(
-    r"(?:untitled|unknown|no title|none|null|n/a|title|document|doc|presentation|slide|book|sheet"
+    r"(?:untitled|\(anonymous\)|unknown|no title|none|null|n/a|title|document|doc|presentation|slide|book|sheet"
     r"|scan|print|powerpoint presentation|untitled document|sans titre|unbenannt|sin título"
     r"|без названия|無題|无标题)[ _-]?\d*"
     r"|microsoft (?:word|powerpoint|excel) - .*"

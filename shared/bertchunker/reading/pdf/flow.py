@@ -3,31 +3,34 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
+from statistics import median
 from typing import Literal, NamedTuple
 
-from bertchunker.reading.pdf.extraction import Line
 from bertchunker.reading.pdf.grids import find_tables
-from bertchunker.reading.wrapping import ITEM, LEADER, ends_sentence, runs_on
+from bertchunker.reading.pdf.ordering import Line
+from bertchunker.reading.wrapping import LEADER, ends_sentence, runs_on
+from bertchunker.text.patterns import CAPTION, LIST_ITEM
 
 LARGE = 1.12  # times the size of the body
 LABEL_LINE = re.compile(r"(?:[^\W\d]+ |第 ?)?(?:\d{1,2}|[IVX]{1,5}|[A-Z])(?: ?章)?\.?")
 SECTION_NUMBER = re.compile(r"((?:\d{1,2}|[A-Z](?=\.\d))(?:\.\d{1,2})*)\.?\s+(?=[^\W\d])")
 
 _NEARBY_LINES = 4
+_MOST_ASIDES = 12
+_LONGEST_VALUE = 25  # characters
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 
 
 class Part(NamedTuple):
     """Lines that belong together."""
 
-    kind: Literal["text", "code", "table", "heading"]
+    kind: Literal["text", "code", "table", "rows", "heading"]
     lines: Sequence[Line]
     page: int
     breaks: frozenset[int] = frozenset()
     """In a text, the lines that the author ended. The margin ended the others."""
     rows: Sequence[Sequence[str]] = ()
-    title: str = ""
     level: int = 0
 
 
@@ -61,18 +64,59 @@ class Body(NamedTuple):
         return is_bolder or line.size > LARGE * self.size
 
 
-def find_parts(lines: Sequence[Line], body: Body) -> Iterator[Part]:
+def find_parts(lines: Sequence[Line], body: Body) -> list[Part]:
     """Group lines, in their order."""
+    parts: list[Part] = []
     done = 0
     for start, stop, rows in find_tables(lines):
-        yield from _paragraphs(lines[done:start], body)
-        yield Part("table", lines[start:stop], lines[start].page, rows=rows)
+        # Two columns without a header are more often terms and their definitions.
+        has_values = median(len(row[-1]) for row in rows) < _LONGEST_VALUE
+        is_table = len(rows) > 1 and (len(rows[0]) > 2 or lines[start].is_bold or has_values)
+        parts += _paragraphs(lines[done:start], body)
+        parts.append(
+            Part("table" if is_table else "rows", lines[start:stop], lines[start].page, rows=rows)
+        )
         done = stop
-    yield from _paragraphs(lines[done:], body)
+    return [*parts, *_paragraphs(lines[done:], body)]
+
+
+def without_interruptions(parts: list[Part], body: Body) -> Iterator[Part]:
+    """Make a sentence whole that footnotes, a caption or a table interrupt, on the pages they are."""
+    waiting = parts[::-1]
+    while waiting:
+        part = waiting.pop()
+        last, following = part.lines[-1], waiting[-_MOST_ASIDES:][::-1]
+        is_open = part.kind == "text" and last.size == body.size and not ends_sentence(last.text)
+        asides = list(takewhile(lambda other: _is_aside(other, body), following)) if is_open else []
+        rest = following[len(asides)] if 0 < len(asides) < len(following) else None
+        if (
+            rest
+            and rest.kind == "text"
+            and rest.lines[0].text[0].islower()
+            and len(last.text) > _LONGEST_VALUE
+        ):
+            before = [each for each in asides if each.lines[-1].page == part.page]
+            after = [each for each in asides if each.page == rest.lines[-1].page != part.page]
+            if len(before) + len(after) == len(asides):
+                breaks = part.breaks | {len(part.lines) + n for n in rest.breaks}
+                whole = part._replace(lines=[*part.lines, *rest.lines], breaks=breaks)
+                waiting[-len(asides) - 1 :] = [*after[::-1], whole]
+                yield from before
+                continue
+        yield part
+
+
+def _is_aside(part: Part, body: Body) -> bool:
+    first = part.lines[0]
+    is_slight = (
+        first.size < 0.95 * body.size
+        or CAPTION.match(first.text)
+        or (len(part.lines) == 1 and not first.text[0].islower() and not ends_sentence(first.text))
+    )
+    return part.kind != "heading" and (part.kind != "text" or bool(is_slight))
 
 
 def _paragraphs(lines: Sequence[Line], body: Body) -> Iterator[Part]:
-    lines = _with_footnotes_first(lines, body)
     joints = [_joint(lines, index, body) for index in range(1, len(lines))]
     starts = [0, *(index for index, joint in enumerate(joints, 1) if joint == "paragraph")]
     parts = []
@@ -89,37 +133,12 @@ def _paragraphs(lines: Sequence[Line], body: Body) -> Iterator[Part]:
             yield from run
 
 
-def _with_footnotes_first(lines: Sequence[Line], body: Body) -> list[Line]:
-    """Put a page's footnotes before a paragraph that goes on overleaf, so that it stays whole."""
-    pages = [list(page) for _, page in groupby(lines, lambda line: line.page)]
-    ordered = []
-    for page, following in zip(pages, [*pages[1:], None], strict=False):
-        end = len(page)
-        while end and page[end - 1].size < 0.92 * body.size:
-            end -= 1
-        start = end
-        if (
-            0 < end < len(page)
-            and following
-            and runs_on(page[end - 1].text, following[0].text, False)
-        ):
-            start -= 1
-            while start and _joint(page, start, body) != "paragraph":
-                start -= 1
-        is_from_before = start == 0 and page[0].text[0].islower()
-        ordered += page if is_from_before else page[:start] + page[end:] + page[start:end]
-    return ordered
-
-
 def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "line", "paragraph"]:
     """Say what comes between a line and the one before it."""
     above, line = lines[index - 1], lines[index]
     size = max(above.size, line.size)
     drop = (above.y - line.y) / size
     is_below = above.page == line.page and drop > -1 and line.left < above.right + size
-    # PDFium ends a line at a raised or lowered character.
-    if is_below and abs(drop) < 0.6 and line.left > above.right - 2 * size:
-        return "wrap"
     is_full = _is_full(lines, index)
     is_like = min(above.size, line.size) * LARGE > size
     is_prominent = body.stands_out(above), body.stands_out(line)
@@ -129,7 +148,7 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
         is_full &= above.size == line.size
         return "wrap" if is_like and runs_on(above.text, line.text, is_full) else "paragraph"
     is_finished = ends_sentence(above.text)
-    goes_on = line.text[0].islower() and not is_finished and not ITEM.match(line.text)
+    goes_on = line.text[0].islower() and not is_finished and not LIST_ITEM.match(line.text)
     if drop > body.leading * (1.6 if goes_on and is_full and not is_code else _PARAGRAPH_GAP):
         return "paragraph"
     if is_code and above.is_monospaced == line.is_monospaced:
@@ -147,7 +166,7 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
         return "paragraph" if is_next else "wrap"
     if LEADER.search(above.text) or (above.cells and line.cells):
         return "line"
-    if ITEM.match(line.text) and (
+    if LIST_ITEM.match(line.text) and (
         is_finished or not is_full or line.text[0] not in "-–(0123456789"
     ):
         return "paragraph"
@@ -176,5 +195,5 @@ def _is_full(lines: Sequence[Line], index: int) -> bool:
 def _is_indented(lines: Sequence[Line], index: int) -> bool:
     above, line, *below = lines[index - 1 : index + 2]
     return all(line.left - other.left > 0.8 * line.size for other in (above, *below)) and (
-        not ITEM.match(above.text)
+        not LIST_ITEM.match(above.text)
     )

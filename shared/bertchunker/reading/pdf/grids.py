@@ -1,56 +1,56 @@
 """Tables in a PDF, found by the gaps that line up in their rows."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from statistics import median
 
-from bertchunker.reading.pdf.extraction import Cell, Line
-from bertchunker.reading.wrapping import ITEM
+from bertchunker.reading.pdf.ordering import Line
+from bertchunker.reading.wrapping import LEADER
+from bertchunker.text.patterns import FIGURE, LIST_ITEM
 
 _WIDEST_STEP = 4  # ems between two lines of a table
-_LONGEST_VALUE = 25  # characters
+
+type _Columns = list[tuple[float, float]]
 
 
 def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str]]]]:
     """Yield the first line of each table, the line after its last, and its rows."""
     done = 0
     for run in _runs(lines):
-        seeds = [lines[index] for index in run]
-        columns = _columns(seeds)
-        if len(columns) < 2 or len(seeds) < (3 if len(columns) == 2 else 2):
-            continue
         start, stop = max(done, run[0]), run[-1] + 1
+        if len(columns := _columns([lines[index] for index in run])) < 2:
+            continue
         # Cells of several lines reach above the first full row and below the last.
-        for index in reversed(range(done, start)):
-            if _is_within(lines[index], lines[index + 1], columns):
-                start = index
-            elif index + 1 != run[0] or lines[index].right > columns[1][0]:
-                break  # Only a label may stand between the header and the first row.
-        while stop < len(lines) and lines[stop].left > columns[0][1] and not lines[stop].cells:
-            if not _is_next_to(lines[stop], lines[stop - 1]):
-                break
+        while start > done and _is_within(lines[start - 1], lines[start], columns):
+            start -= 1
+        while stop < len(lines) and _is_within(lines[stop], lines[stop - 1], columns):
             stop += 1
-        rows = _rows(lines[start:stop], columns)
-        # Two columns without a header are more often terms and their definitions.
-        has_values = median(len(row[-1]) for row in rows) < _LONGEST_VALUE
-        if len(rows) > 1 and (len(columns) > 2 or lines[start].is_bold or has_values):
-            yield start, stop, rows
+        if stop - start > 1:
+            yield start, stop, _rows(lines[start:stop], columns)
             done = stop
 
 
 def _is_row(line: Line) -> bool:
-    is_item = len(line.cells) == 2 and ITEM.fullmatch(
-        f"{line.cells[0].text} "[:8].replace("• ", "•")
-    )
+    is_item = len(line.cells) == 2 and LIST_ITEM.fullmatch(f"{line.cells[0].text} ")
     is_numbered = len(line.cells) == 2 and line.is_bold and line.text[0].isdigit()
-    return bool(line.cells) and not (is_item or is_numbered)
+    is_prose = line.cells and len(line.cells[0].text) > 80 and not FIGURE.fullmatch(line.cells[-1].text)
+    return bool(line.cells) and not (is_item or is_numbered or is_prose)
 
 
 def _is_next_to(line: Line, other: Line) -> bool:
-    is_near = line.page == other.page and abs(line.y - other.y) < _WIDEST_STEP * other.size
-    return is_near and line.size < 1.2 * other.size
+    return line.page == other.page and abs(line.y - other.y) < _WIDEST_STEP * other.size
+
+
+def _is_within(line: Line, neighbour: Line, columns: _Columns) -> bool:
+    is_near = _is_next_to(line, neighbour) and abs(line.y - neighbour.y) < 2.2 * line.size
+    is_stored_within = line.y < neighbour.y and line.order < max(
+        c.order for c in neighbour.cells or [line]
+    )
+    return (
+        is_near
+        and line.size < 1.2 * neighbour.size
+        and (line.left > columns[0][1] or is_stored_within)
+    )
 
 
 def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
@@ -60,10 +60,10 @@ def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
         if run:
             row = lines[run[-1]]
             is_wide = line.right - line.left > 0.75 * (row.right - min(row.left, line.left))
-            is_prose = is_wide and line.left < row.cells[0].right
-            is_near = _is_next_to(line._replace(size=row.size), lines[index - 1])
+            is_prose = is_wide and line.left < row.cells[0].right and not _is_row(line)
             is_title = line.size > 1.2 * row.size and not line.cells
-            if not is_near or is_title or (is_prose and not _is_row(line)):
+            is_below = _is_next_to(line, lines[index - 1]) and line.y < lines[index - 1].y
+            if is_title or is_prose or not is_below or LEADER.search(line.text):
                 yield run
                 run = []
         if _is_row(line):
@@ -72,18 +72,27 @@ def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
         yield run
 
 
-def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
+def _columns(rows: Sequence[Line]) -> _Columns:
     """Return the left and right edge of each column, going by the fullest rows."""
     counts = Counter(len(row.cells) for row in rows)
-    usual = max((count for count, uses in counts.items() if uses > 1), default=0)
-    full = [row.cells for row in rows if len(row.cells) == usual]
+    sure = (r for r in rows if counts[len(r.cells)] > 1 or FIGURE.fullmatch(r.cells[-1].text))
+    usual = max((len(row.cells) for row in sure), default=max(counts))
+    full = [
+        sorted(row.cells, key=lambda cell: cell.left) for row in rows if len(row.cells) == usual
+    ]
     # The cells of one rank share a column even where they do not overlap, as under a centred title.
     columns = [
         (min(cell.left for cell in cells), max(cell.right for cell in cells))
         for cells in zip(*full, strict=True)
     ]
-    if all(before[1] <= after[0] for before, after in pairwise(columns)):
-        return columns
+    if all(
+        before[0] < after[0] and before[1] - after[0] < 2 * rows[0].size
+        for before, after in pairwise(columns)
+    ):
+        for cell in (c for row in rows for c in row.cells if FIGURE.fullmatch(c.text)):
+            if all(cell.right < left or right < cell.left for left, right in columns):
+                columns.append((cell.left, cell.right))  # The fullest rows lack this one.
+        return sorted(columns)
     # Some rows have left out other cells than the rest, so only their places tell.
     columns = []
     for cell in sorted(chain.from_iterable(full), key=lambda cell: cell.left):
@@ -94,44 +103,54 @@ def _columns(rows: Sequence[Line]) -> list[tuple[float, float]]:
     return columns if 3 * len(columns) >= 2 * usual else []
 
 
-def _is_within(line: Line, neighbour: Line, columns: list[tuple[float, float]]) -> bool:
-    is_beside = abs(line.y - neighbour.y) < line.size or line.y < neighbour.y
-    is_in_first = is_beside and line.right < columns[1][0]
-    return _is_next_to(line, neighbour) and (line.left > columns[0][1] or is_in_first)
+def _rows(lines: Sequence[Line], columns: _Columns) -> list[list[str]]:
+    """Join the lines of each row. The file stores all lines of a cell before the next cell."""
+    placed = [_placed(line, columns) for line in lines]
+    top, (left, right) = lines[0], (columns[1][0], columns[-1][1])
+    if (
+        not top.cells
+        and abs(top.left + top.right - left - right) < (right - left) / 3
+        and columns[2:]
+    ):
+        placed[0] = {0: [top]}  # A title over all columns of values is none's own.
+    firsts, lasts = (
+        [own[at][0].order for own in placed if at in own] for at in (0, len(columns) - 1)
+    )
+    is_by_column = len(firsts) > 2 and max(firsts) < min(lasts, default=0)
+    rows: list[dict[int, list[Line]]] = []
+    for cells in placed:
+        above = rows[-1] if rows else {}
+        figures = {at for at, own in cells.items() if FIGURE.fullmatch(_text(own))}
+        stored = [cell.order for own in above.values() for cell in own]
+        is_header = (
+            len(rows) == 1
+            and not figures
+            and not (0 in cells and above.get(0, [top])[-1] is not top)
+        )
+        is_inside = not is_by_column and min(own[0].order for own in cells.values()) < max(
+            stored, default=0
+        )
+        is_rest = 0 not in cells and 2 * len(cells) <= len(columns)
+        clashes = any(FIGURE.fullmatch(_text(above.get(at, []))) for at in figures)
+        if not rows or clashes or not (is_header or is_inside or is_rest):
+            rows.append({})
+        for at, own in cells.items():
+            rows[-1].setdefault(at, []).extend(own)
+    return [[_text(row.get(at, [])) for at in range(len(columns))] for row in rows]
 
 
-def _rows(lines: Sequence[Line], columns: list[tuple[float, float]]) -> list[list[str]]:
-    def column_of(cell: Cell) -> int:
-        overlaps = [min(right, cell.right) - max(left, cell.left) for left, right in columns]
-        return overlaps.index(max(overlaps))
-
-    rows: list[list[str]] = []
-    reached, last_y = 0, 0.0
-    header_y = next((line.y for line in lines if line.left < columns[0][1]), lines[0].y)
-    for line in lines:
-        cells = line.cells or (Cell(line.text, line.left, line.right),)
-        if len(rows) < 2 and line.y < header_y + line.size / 2:
-            cells = tuple(word for cell in cells for word in _spread(cell, columns))
-        places = list(map(column_of, cells))
-        is_lower = last_y - line.y > 0.6 * line.size
-        if places[0] == 0:
-            is_new = is_lower and (reached > 0 or not line.text[0].islower())
-        else:
-            is_new = is_lower and places[0] < reached and len(cells) > 1 and len(rows) > 1
-        if is_new or not rows:
-            rows.append([""] * len(columns))
-        for place, cell in zip(places, cells, strict=True):
-            rows[-1][place] += f" {cell.text}"
-        reached, last_y = places[-1], line.y
-    return rows
+def _placed(line: Line, columns: _Columns) -> dict[int, list[Line]]:
+    """Put each cell into the column that it overlaps most. Close titles may make one cell."""
+    cells: dict[int, list[Line]] = {}
+    for whole in line.cells or [line]:
+        covered = sum(left < whole.right and whole.left < right for left, right in columns)
+        is_parted = covered > 1 and whole.text[0] not in "$€£"
+        for cell in (is_parted and whole.cells) or [whole]:
+            overlaps = [min(right, cell.right) - max(left, cell.left) for left, right in columns]
+            at = 0 if cell.left < columns[0][0] + cell.size else overlaps.index(max(overlaps))
+            cells.setdefault(at, []).append(cell)
+    return cells
 
 
-def _spread(cell: Cell, columns: list[tuple[float, float]]) -> Iterator[Cell]:
-    """Split the titles of several columns, which stand too close for a gap, into their words."""
-    covered = sum(left < cell.right and cell.left < right for left, right in columns)
-    if covered < 2 or cell.left < columns[0][1]:
-        yield cell
-        return
-    step = (cell.right - cell.left) / len(cell.text)
-    for word in re.finditer(r"\S+", cell.text):
-        yield Cell(word[0], cell.left + step * word.start(), cell.left + step * word.end())
+def _text(cells: list[Line]) -> str:
+    return " ".join(cell.text.strip() for cell in cells)

@@ -8,17 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from bertchunker.reading.pdf.extraction import Line
 from bertchunker.reading.pdf.flow import LABEL_LINE, LARGE, SECTION_NUMBER, Body, Part
+from bertchunker.reading.pdf.ordering import Line
 from bertchunker.reading.wrapping import LEADER, ends_sentence
+from bertchunker.text.patterns import CAPTION
 
 _LONGEST = 160
 _MOST_IN_A_ROW = 4
-_CAPTION = re.compile(
-    r"(?:fig(?:ure|ura)?|tab(?:le|elle|la|leau)?|abb(?:ildung)?|example|listing|рис\w*|таблица|[图図表])"
-    r"\.? ?[A-Z]?\d|(?:notes?|tip|warning|caution|important)\W*$",
-    re.IGNORECASE,
-)
 _DIVISION = re.compile(
     r"(part|chapter|appendix|article|item|section) (?:\d+[A-Z]?|[IVX]+|[A-Z])\b", re.I
 )
@@ -130,7 +126,7 @@ def _could_be_heading(part: Part) -> bool:
         len(text) <= _LONGEST
         and letters >= max(2 if not text.isascii() else 3, len(text) / 3)
         and (text[0].isalnum() or text[0] in "\"'“‘«¿¡§")
-        and not (LEADER.search(text) or _CAPTION.match(text) or text.endswith((",", ";", "-")))
+        and not (LEADER.search(text) or CAPTION.match(text) or text.endswith((",", ";", "-")))
         and not any(len(line.cells) > 2 for line in part.lines)
     )
 
@@ -234,9 +230,8 @@ def _with_run_in_headings(parts: list[Part]) -> Iterator[Part]:
     for index, part in enumerate(parts):
         level = part.level or level
         if are_headings and index in found:
-            yield Part(
-                "heading", (), part.page, title=re.sub('["”]', "", found[index][1]), level=level + 1
-            )
+            title = part.lines[0]._replace(text=re.sub('["”]', "", found[index][1]))
+            yield Part("heading", [title], part.page, level=level + 1)
             first = part.lines[0]._replace(text=part.lines[0].text[found[index].end() :])
             part = part._replace(lines=[first, *part.lines[1:]])
         yield part
