@@ -9,7 +9,10 @@ FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
 
 
 class Text(NamedTuple):
-    """A line. Without `y` it stands under the one before; with tabs it is a table's row."""
+    """A line. Without `y` it stands under the one before; with tabs it is a table's row.
+
+    What stands in braces is a superscript.
+    """
 
     text: str
     size: float = 10
@@ -18,7 +21,7 @@ class Text(NamedTuple):
     y: float | None = None
 
 
-def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, password=None):
+def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, password=None, turn=0):
     """Write pages, each a list of `Text`s or strings, where "" is a blank line.
 
     `header` and `footer` may hold {page}. `outline` has a level from 1, a title and a page index
@@ -38,6 +41,7 @@ def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, pas
         contents = ContentStream(None, writer)
         contents.set_data("\n".join(_commands(lines)).encode("cp1252"))
         page.replace_contents(contents)
+        page.rotate(turn)
     parents = {}
     for level, name, page in outline:
         parents[level] = writer.add_outline_item(
@@ -57,6 +61,8 @@ def _commands(lines):
         y = min(y, 730) - 1.2 * line.size if line.y is None else line.y
         for column, cell in enumerate(line.text.split("\t")):
             cell = cell.replace("\\", "\\\\").replace("(", "\\(").replace(")", "\\)")
+            cell = cell.replace("{", f") Tj /{line.font} {0.6 * line.size} Tf 4 Ts (")
+            cell = cell.replace("}", f") Tj /{line.font} {line.size} Tf 0 Ts (")
             x = line.x + 120 * column
             yield f"BT /{line.font} {line.size} Tf {x} {y} Td ({cell}) Tj ET" if cell else ""
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-type Format = Literal["markdown", "slides", "rst", "code"]
+type Format = Literal["markdown", "slides", "records", "rst", "code"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,8 @@ class Source:
         times: For subtitles, the offset where each cue starts, and its time in seconds.
         notes: What the user should know: a guessed encoding, or pages without text.
         format: What the text is written in: `"markdown"`, `"slides"` (Markdown in which each page
-            ends a section), `"rst"` or `"code"`. With `None`, the text itself must tell.
+            ends a section), `"records"` (Markdown whose paragraphs stay whole if they fit),
+            `"rst"` or `"code"`. With `None`, the text itself must tell.
 
     Raises:
         ValueError: The format is none of these.

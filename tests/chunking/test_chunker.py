@@ -151,3 +151,12 @@ def test_headings_can_be_left_out(handbook):
         *(Chunker().split_many(texts, headings=h) for h in (True, False)), strict=True
     ):
         assert [replace(chunk, headings=()) for chunk in full] == bare != full
+
+
+@pytest.mark.parametrize(
+    "payload", ["QUJD" * 200, "\n".join(["QUJD" * 19] * 9)], ids=["one", "nine"]
+)
+@pytest.mark.parametrize("after", ["Warning follows", "Warning.", "Warning"])
+def test_only_the_payload_is_left_out(payload, after):
+    chunks = Chunker(40).split(f"data:text/plain;base64,{payload}\n{after}")
+    assert " ".join(chunk.text for chunk in chunks).split()[1:] == after.split()

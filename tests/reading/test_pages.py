@@ -35,7 +35,9 @@ def groups(metadatas):
 def test_running_lines_go_and_sentences_cross_pages(layout):
     one = joined([layout.format(body=body, n=n) for n, body in enumerate(BODIES, 1)])
     once, _, after = one.source.text.partition("{}\n{}\n\n{}\n\n{}".format(*BODIES))
-    titles = [line for line in layout.split("\n") if "ACME" in line or "FORM" in line or "Conf" in line]
+    titles = [
+        line for line in layout.split("\n") if "ACME" in line or "FORM" in line or "Conf" in line
+    ]
     assert (once, after) == ("".join(f"{line.format(n=1)}\n\n" for line in titles), "")
     assert [one.source.text[at:][:5] for at in one.source.pages[1:]] == [b[:5] for b in BODIES[1:]]
 

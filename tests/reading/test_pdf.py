@@ -4,6 +4,7 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
+import pypdf.annotations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -87,7 +88,12 @@ def test_the_outline_decides_the_headings(pdf):
         ["1.1 Seals and", "gaskets", *paragraph(SEALS)],
         ["Winter", *paragraph(FROST)],
     ]
-    outline = [(1, "Pumps", 0), (1, "Not printed", 0), (2, "Seals and gaskets", 1), (1, "Winter", 2)]
+    outline = [
+        (1, "Pumps", 0),
+        (1, "Not printed", 0),
+        (2, "Seals and gaskets", 1),
+        (1, "Winter", 2),
+    ]
     source = pdf(pages, outline=outline, title="The Well")
     assert headings(source) == ["# 1 Pumps", "## 1.1 Seals and gaskets", "# Winter"]
     assert source.text.count("gaskets") == 1
@@ -204,7 +210,9 @@ def test_a_section_is_not_put_under_another_chapter(pdf):
 def test_titles_and_addresses_stay_as_they_are(pdf):
     title = "Is `a*b' the same as `b*a'?"
     lines = ["All of the parts are listed at https://parts.", "example.org/pumps and in the shed."]
-    text = pdf([[title, *lines], ["Winter", FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]).text
+    text = pdf(
+        [[title, *lines], ["Winter", FROST[:40]]], outline=[(1, title, 0), (1, "Winter", 1)]
+    ).text
     assert Chunker(32).split(text)[0].headings == (title,)
     assert "https://parts.example.org/pumps and" in text
 
@@ -229,3 +237,82 @@ def test_a_centred_title_stands_over_its_column(pdf):
     assert pdf([rows]).text.startswith(
         "| Part | Price | Stock |\n| --- | --- | --- |\n| Seal | 4.50"
     )
+
+
+def test_lines_that_differ_in_a_figure_are_no_running_lines(pdf):
+    def invoice(n):
+        number, total = Text(f"Invoice {1040 + n}", y=760), Text(f"Total: {n}7.50", y=40)
+        return [number, *paragraph(PUMP), total]
+
+    text = pdf(list(map(invoice, range(1, 7)))).text
+    assert all(f"Invoice {1040 + n}" in text and f"Total: {n}7.50" in text for n in range(1, 7))
+    assert text.count(PUMP) == 6
+
+
+def test_a_table_over_pages_has_its_header_and_every_row(pdf):
+    rows = [f"Part {n}\t{n}.50\t{3 * n}" for n in range(200)]
+    pages = [
+        [Text("Part\tPrice\tStock", font="bold"), *rows[n : n + 50]] for n in range(0, 200, 50)
+    ]
+    lines = pdf(pages).text.splitlines()
+    assert lines[0] == "| Part | Price | Stock |"
+    assert [x[2:-2].replace(" | ", "\t") for x in lines if re.search(r"\d", x)] == rows
+
+
+def test_a_superscript_joins_no_figure(pdf):
+    assert (
+        pdf([["It holds 10{6} litres, for $500{1}."]]).text == "It holds 10⁶ litres, for $500¹.\n"
+    )
+
+
+@pytest.mark.parametrize("turn", [90, 180, 270])
+def test_a_rotated_page_reads_as_an_upright_one(pdf, turn):
+    assert pdf([paragraph(PUMP) + paragraph(SEALS)], turn=turn).text == f"{PUMP}\n\n{SEALS}\n"
+
+
+@pytest.mark.parametrize("order", [lambda line: -line.y, lambda line: line.y], ids=["rows", "up"])
+def test_columns_are_read_as_they_stand_not_as_they_are_stored(pdf, order):
+    lines = [
+        Text(line, x=x, y=700 - 12 * n)
+        for x, text in ((72, PUMP), (330, SEALS))
+        for n, line in enumerate(textwrap.wrap(text, 45))
+    ]
+    assert pdf([sorted(lines, key=order)]).text.split() == f"{PUMP} {SEALS}".split()
+
+
+def test_a_form_has_each_value_by_its_label(tmp_path):
+    path = write_pdf(tmp_path / "a.pdf", [[Text("Town:", y=700), Text("Wells:", y=670)]])
+    writer, objects = pypdf.PdfWriter(path), pypdf.generic
+    fields = objects.ArrayObject()
+    for value, y in ("Ely", 696), ("12", 666):
+        field = pypdf.annotations.Text(rect=(120, y, 220, y + 14), text="")
+        for key, name in ("/Subtype", "/Widget"), ("/FT", "/Tx"):
+            field[objects.NameObject(key)] = objects.NameObject(name)
+        for key in "/T", "/V":
+            field[objects.NameObject(key)] = objects.TextStringObject(value)
+        fields.append(writer.add_annotation(0, field).indirect_reference)
+    form = objects.DictionaryObject({objects.NameObject("/Fields"): fields})
+    writer.root_object[objects.NameObject("/AcroForm")] = form
+    writer.write(path)
+    assert re.findall(r"\w+", read(path).text) == ["Town", "Ely", "Wells", "12"]
+
+
+def test_half_a_surrogate_pair_in_a_title_is_no_damage(tmp_path):
+    name = pypdf.generic.ByteStringObject(b"\xfe\xff\x00P\x00u\x00m\x00p\xd8\x3d")
+    writer = pypdf.PdfWriter(write_pdf(tmp_path / "a.pdf", [paragraph(PUMP)], title="x"))
+    writer.add_outline_item("x", 0).get_object()[pypdf.generic.NameObject("/Title")] = name
+    writer._info[pypdf.generic.NameObject("/Title")] = name
+    writer.write(tmp_path / "a.pdf")
+    assert read(tmp_path / "a.pdf").text == f"{PUMP}\n"
+
+
+def test_a_scan_with_a_stamped_number_is_named(tmp_path):
+    path = write_pdf(tmp_path / "a.pdf", [paragraph(PUMP), [Text("ACME-000417", y=30)]])
+    writer = pypdf.PdfWriter(path)
+    scan = b"q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q "
+    contents = pypdf.generic.ContentStream(None, writer)
+    contents.set_data(scan + writer.pages[1].get_contents().get_data())
+    writer.pages[1].replace_contents(contents)
+    writer.write(path)
+    with pytest.warns(UserWarning, match="page 2"):
+        assert "ACME-000417" in read(path).text

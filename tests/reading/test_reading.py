@@ -1,12 +1,10 @@
 import json
 import lzma
 import sys
-import zipfile
 
 import pytest
 
 from bertchunker.evaluation.corpus import Block, read_articles
-from bertchunker.reading import office
 from bertchunker.reading.reader import read
 
 OOXML = "http://schemas.openxmlformats.org"
@@ -15,21 +13,6 @@ TABLE = "| Part | Price |\n| --- | --- |\n| Seal | 4 |"
 RUSSIAN = (
     "Маяк стоит на острове. Смотритель каждый вечер зажигает лампу и записывает погоду в журнал."
 )
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        path = tmp_path / name
-        if isinstance(content, dict):
-            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as package:
-                for part, text in content.items():
-                    package.writestr(part, text)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 def relations(kind, *targets):
@@ -147,7 +130,7 @@ def test_slides_are_pages(saved):
             f"<p:sld {spaces}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>"
         )
     source = read(saved("a.pptx", package("ppt/presentation.xml", parts)))
-    assert (source.text, source.pages) == ("Pumps\n\nSeals\n\n", (0, 7, 7))
+    assert (source.text, source.pages) == ("Pumps\n\nSeals\n", (0, 7, 7))
 
 
 def test_a_sheet_has_its_header_below_a_title(saved):
@@ -182,7 +165,7 @@ def test_a_book(saved):
         '<p>See <a href="#s">above</a>.</p></body></html>',
     }
     source = read(saved("a.epub", parts))
-    assert (source.text, source.title) == ("# Wells\n\n## Seals\n\nSee above.\n", "Wells")
+    assert (source.text, source.title) == ("## Seals\n\nSee above.\n", "Wells")
 
 
 def test_a_notebook_has_no_binary_outputs(saved):
@@ -263,7 +246,7 @@ def test_a_bad_file_is_named_with_the_cause(saved, name, content, cause):
 
 
 def test_the_unpacked_size_has_a_limit_that_pictures_do_not_count_towards(saved, monkeypatch):
-    monkeypatch.setattr(office, "MAX_UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr("bertchunker.reading.office.package.MAX_UNPACKED_BYTES", 10**6)
     assert read(saved("a.docx", docx() | {"word/media/a.png": bytes(2 * 10**6)})).title
     with pytest.raises(ValueError, match="unpacked, it has 2 MB, which is over the limit of 1 MB"):
         read(saved("a.docx", docx() | {"word/more.xml": bytes(2 * 10**6)}))
@@ -296,3 +279,39 @@ def test_training_reads_the_same_files_by_their_layout(saved, tmp_path):
         Block("table", "A | B\n-|-\n1 | 2"),
         Block("list_item", "Rest."),
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "rows"),
+    [
+        ("a.tsv", 'Part\tSize\n"Big\t3\nPipe\t5"\n', ['"Big | 3', 'Pipe | 5"']),
+        ("a.csv", 'Part,Size\n"Big,3\nPipe,5\n', ['"Big | 3', "Pipe | 5"]),
+        ("a.csv", "Amount\n1,50\n2,75\n", ["1,50", "2,75"]),
+        ("a.tsv", "Amount\n1,50\n", ["1,50"]),
+    ],
+)
+def test_cells_are_as_written(saved, name, content, rows):
+    assert [line[2:-2] for line in read(saved(name, content)).text.split("\n")[2:]] == rows
+
+
+@pytest.mark.parametrize(
+    "lines", [["-$40"], ["a<b and c>d"], ["Go", "left --> right"], ["Yes.", "Yes."]]
+)
+def test_subtitles_are_as_spoken(saved, lines):
+    cues = (f"{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{x}\n\n" for n, x in enumerate(lines, 1))
+    assert read(saved("a.srt", "".join(cues))).text == " ".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shown"),
+    [
+        ("text/plain", "ACGT" * 60),
+        ("text/plain", str(2**700)),
+        ("text/plain", "<pump id='1'><seal/></pump>"),
+        ("text/markdown", "**41** litres"),
+    ],
+    ids=["letters", "digits", "XML", "Markdown"],
+)
+def test_a_notebook_keeps_its_results(saved, kind, shown):
+    cell = {"cell_type": "code", "source": "x", "outputs": [{"data": {kind: shown}}]}
+    assert shown in read(saved("a.ipynb", json.dumps({"cells": [cell]}))).text

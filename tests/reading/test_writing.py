@@ -1,6 +1,6 @@
 import pytest
 
-from bertchunker.reading.writing import lowered, raised
+from bertchunker.reading.writing import shifted
 
 
 @pytest.mark.parametrize(
@@ -12,6 +12,7 @@ from bertchunker.reading.writing import lowered, raised
         ("n", "^n", "_n"),
         (" 1.5 ", " ^(1.5) ", " _(1.5) "),
         ("x+1", "^(x+1)", "_(x+1)"),
+        ("(a)", "^(a)", "_(a)"),
         ("st", "st", "st"),
         ("[3]", "[3]", "[3]"),
         ("®", "®", "®"),
@@ -19,4 +20,4 @@ from bertchunker.reading.writing import lowered, raised
     ],
 )
 def test_text_off_the_line_joins_no_figure(text, above, below):
-    assert (raised(text), lowered(text)) == (above, below)
+    assert (shifted(text, "superscript"), shifted(text, -25000)) == (above, below)

@@ -1,6 +1,7 @@
 """The way of a batch of texts: those that fit stay whole, and the others are scored and cut."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class _Reading(NamedTuple):
     rules: Rules
     document: Document
     ruler: Ruler
-    gaps: list[int]  # the offsets of what was left out
+    gaps: list[int]  # offsets that no chunk spans
 
 
 def split_jobs(
@@ -66,7 +67,15 @@ def _read(jobs: list[Job], group: list[int], counter: Counter) -> _Reading:
         document = read_together(origins, sources)
     bases = zip(document.text_starts.tolist(), blanked, strict=True)
     gaps = [base + gap for base, (_, own) in bases for gap in own]
+    for base, origin in zip(document.text_starts.tolist(), origins, strict=True):
+        gaps += (base + page for page in _slides(origin, rules))
     return _Reading(group, rules, document, Ruler(document, counter, rules.limit), gaps)
+
+
+def _slides(origin: Origin, rules: Rules) -> Sequence[int]:
+    """Return where each slide after the first starts. No chunk spans two."""
+    is_deck = origin.source.format == "slides" and rules.cuts_at_sections
+    return origin.source.pages[1:] if is_deck else ()
 
 
 def _score(readings: list[_Reading], scorer: Scorer) -> list[Floats]:
@@ -85,7 +94,11 @@ def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[
     for index, (origin, rules) in enumerate(jobs):
         if not (text := origin.source.text) or text.isspace():
             results[index] = []
-        elif rules.threshold is None and len(text) <= rules.likely_length:
+        elif (
+            rules.threshold is None
+            and len(text) <= rules.likely_length
+            and not _slides(origin, rules)
+        ):
             short[index] = text.strip()
     counted = zip(short, counter.count(list(short.values())).tolist(), strict=True)
     sizes = {index: size for index, size in counted if size <= jobs[index][1].limit}

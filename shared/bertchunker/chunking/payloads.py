@@ -8,7 +8,9 @@ from bertchunker.chunking.ruler import Ruler
 from bertchunker.text.counting import Counter
 
 _PAYLOAD = re.compile(
-    r"data:[\w/+.;=-]{0,200};base64,((?:[A-Za-z0-9+/]{60,}+\r?\n(?=[A-Za-z0-9+/]))*[A-Za-z0-9+/]++=*+)"
+    r"data:[\w/+.;=-]{0,200};base64,"
+    # Wrapped data has full lines. A short last one may be a word, unless a mark closes it.
+    r"([A-Za-z0-9+/]++(?:\r?\n(?:[A-Za-z0-9+/]{60,}+|[A-Za-z0-9+/]++(?=[=)\"'])))*+=*+)"
 )
 
 

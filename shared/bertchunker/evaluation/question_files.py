@@ -1,12 +1,11 @@
 """Questions with quotations, from CSV as spreadsheets save it, or from JSON lines."""
 
-import csv
-import io
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bertchunker.reading.decoding import is_jsonl, open_bytes, read_rows
+from bertchunker.reading.delimited import csv_rows
 from bertchunker.reading.reader import read
 
 _FIELDS = {
@@ -14,7 +13,6 @@ _FIELDS = {
     **dict.fromkeys(["evidence", "quotation", "quote"], "evidence"),
     **dict.fromkeys(["document", "file"], "document"),
 }
-_DELIMITERS = ",;\t|"
 
 
 class QuestionRow(NamedTuple):
@@ -52,34 +50,17 @@ def _convert(record: Mapping[str, Any]) -> QuestionRow:
 
 
 def _csv_rows(text: str, name: str) -> Iterator[tuple[int, QuestionRow | ValueError]]:
-    lines = io.StringIO(text).readlines()
-    above, delimiter = _find_header(lines, name)
-    reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True)
-    header = next(reader)
-    number = above + reader.line_num + 1
-    try:
-        for cells in reader:
-            try:
-                if "".join(cells[len(header) :]).strip():
-                    raise ValueError(
-                        f"it has too many cells; quote a cell with {delimiter!r} in it"
-                    )
-                if "".join(cells).strip() and cells != header:
-                    yield number, _convert(dict(zip(header, cells, strict=False)))
-            except ValueError as error:
-                yield number, ValueError(f"{name}, line {number}: {error}")
-            number = above + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{name}, line {number}: {error}") from None
-
-
-def _find_header(lines: list[str], name: str) -> tuple[int, str]:
-    """Return the index of the first line that names both columns, and its delimiter."""
-    for index, line in enumerate(lines):
-        for delimiter in _DELIMITERS:
-            fields = [_field(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            if "question" in fields and "evidence" in fields:
-                if fields.count("question") + fields.count("evidence") > 2:
-                    raise ValueError(f"{name} has two columns of questions or of evidence")
-                return index, delimiter
-    raise ValueError(f"{name} needs a header with the columns 'question' and 'evidence'")
+    rows = csv_rows(text)
+    headers = (row for _, row in rows if {"question", "evidence"} <= set(map(_field, row)))
+    if not (header := next(headers, None)):
+        raise ValueError(f"{name} needs a header with the columns 'question' and 'evidence'")
+    if sum(_field(cell) in ("question", "evidence") for cell in header) > 2:
+        raise ValueError(f"{name} has two columns of questions or of evidence")
+    for number, cells in rows:
+        try:
+            if "".join(cells[len(header) :]).strip():
+                raise ValueError("it has too many cells; quote a cell that holds the delimiter")
+            if "".join(cells).strip() and cells != header:
+                yield number, _convert(dict(zip(header, cells, strict=False)))
+        except ValueError as error:
+            yield number, ValueError(f"{name}, line {number}: {error}")

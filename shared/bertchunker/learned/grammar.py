@@ -119,7 +119,7 @@ class Grammar:
                 mentions.append(Mention(word, word + len(chances), role, score))
                 mentions += [Mention(word, word, each, score) for each in reversed(empty)]
                 chances = []
-            state = origins[word, state]
+            state = int(origins[word, state])
         return mentions[::-1]
 
 

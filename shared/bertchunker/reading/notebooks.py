@@ -8,9 +8,9 @@ from typing import Any
 from bertchunker.reading.writing import fenced, true_title
 from bertchunker.records import Source
 
-_PAYLOAD = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]*|(?<![\w+/])[A-Za-z0-9+/]{200,}=*")
+_PAYLOAD = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]*")
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_OBJECT = re.compile(r"\[?<.*>\]?", re.DOTALL)  # "<Figure size 640x480>"
+_OBJECT = re.compile(r"\[?<(?:Figure size |Axes|[\w.]+ (?:object|at 0x))[^<>]*>\]?")
 
 
 def read_notebook(text: str) -> Source:
@@ -29,12 +29,12 @@ def _blocks(cell: dict[str, Any], language: str) -> Iterator[str]:
     if source := "".join(cell["source"]).strip("\n").rstrip():
         kind = cell["cell_type"]
         yield source if kind == "markdown" else fenced(source, language if kind == "code" else "")
-    printed = (
-        "".join(output.get("text") or output.get("data", {}).get("text/plain", "")).strip("\n")
-        for output in cell.get("outputs", ())
-        if output.get("name") != "stderr"
-    )
-    if shown := "\n".join(text for text in printed if text and not _OBJECT.fullmatch(text)):
-        # A progress bar writes over its line.
-        lines = (line.rstrip().rpartition("\r")[2] for line in _COLOUR.sub("", shown).split("\n"))
-        yield fenced("\n".join(lines))
+    outputs = [each for each in cell.get("outputs", ()) if each.get("name") != "stderr"]
+    for output in outputs:
+        data = output.get("data", {})
+        shown = "".join(output.get("text") or data.get("text/plain", "")).strip("\n")
+        if markdown := "".join(data.get("text/markdown", "")):
+            yield markdown
+        elif shown and not _OBJECT.fullmatch(shown):
+            lines = _COLOUR.sub("", shown).split("\n")  # A progress bar writes over its line.
+            yield fenced("\n".join(line.rstrip().rpartition("\r")[2] for line in lines))

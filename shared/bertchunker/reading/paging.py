@@ -15,7 +15,9 @@ def join_texts(texts: Sequence[str]) -> Source:
     running = running_lines(pages, list(map(_margins, pages)), False)
     # The one copy of a footer that stays would interrupt a sentence, so it goes to the top.
     gone = {pages[page][n].strip(digits) for page, own in enumerate(running) for n in own}
-    tops = [n for n in _margins(pages[0]) if pages[0][n].strip(digits) in gone and n not in running[0]]
+    tops = [
+        n for n in _margins(pages[0]) if pages[0][n].strip(digits) in gone and n not in running[0]
+    ]
     kept = "".join(f"{pages[0][n]}\n\n" for n in sorted(tops))
     running[0].update(tops)
     pages = [

@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from bertchunker.reading import office
 from bertchunker.reading.decoding import NoDocumentError, decode, format_of, open_bytes
 from bertchunker.reading.delimited import read_csv
 from bertchunker.reading.notebooks import read_notebook
+from bertchunker.reading.structured import read_json
 from bertchunker.reading.subtitles import read_subtitles
 from bertchunker.reading.web import read_html
 from bertchunker.records import Format, Source
@@ -32,8 +32,14 @@ _FROM_TEXT: dict[str, Callable[[str], Source]] = {
     **dict.fromkeys((".srt", ".vtt"), read_subtitles),
     **dict.fromkeys((".csv", ".tsv"), read_csv),
     ".ipynb": read_notebook,
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), read_json),
 }
-_FROM_BYTES = frozenset({".pdf", *office.FORMATS})
+_OFFICE = (
+    ".doc .docx .docm .ppt .pptx .pptm .ppsx .xls .xlsx .xlsm .odt .odp .ods .rtf .epub".split()
+)
+_OFFICE_STARTS = b"PK\3\4", b"\xd0\xcf\x11\xe0", b"{\\rtf"
+_MAIL = ".eml", ".mbox", ".mht", ".mhtml"
+_FROM_BYTES = frozenset({".pdf", ".msg", *_OFFICE, *_MAIL})
 CONVERTED_FORMATS = _FROM_BYTES | _FROM_TEXT.keys()
 
 _CODE = ".py .pyi .sh .bash .zsh .js .jsx .ts .tsx .c .h .cc .cpp .hpp .cs .go .rs .java .kt"
@@ -46,7 +52,9 @@ _WRITTEN_IN: dict[str, Format] = {
 
 # These can pass for text.
 _NO_DOCUMENTS = {".svg": "image/svg+xml", ".eps": "image/eps", ".tar": "application/x-tar"}
-_HTML_START = re.compile(r"\s*<(?:!doctype html|html)\b", re.IGNORECASE)
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^<>]*>\s*)?<(?:!doctype html|html|head|meta|table)\b", re.IGNORECASE
+)
 _OPENING = 4096
 _LATEST_TITLE = 80  # characters into the text
 
@@ -54,13 +62,13 @@ _LATEST_TITLE = 80  # characters into the text
 def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> Source:
     """Read a file as text that can be chunked. Nothing is fetched, and no script or macro runs.
 
-    PDF, HTML, office files, EPUB, notebooks, subtitles and CSV are converted to Markdown. The
+    PDF, HTML, office files, EPUB, mail, JSON, notebooks, subtitles and CSV become Markdown. The
     first four need the `files` extra. Other text is returned as it is, but for its line ends.
 
     Args:
         path: The file, which may be xz-compressed.
         encoding: That of a text file. By default it is detected.
-        raw: Convert nothing: return the text of HTML, notebooks, subtitles and CSV as it is.
+        raw: Convert nothing: return any text file as it is written.
 
     Returns:
         The text, with its title and the offsets of its pages.
@@ -72,7 +80,7 @@ def read(path: StrPath, *, encoding: str | None = None, raw: bool = False) -> So
         OSError: The file cannot be opened.
 
     Warns:
-        UserWarning: The encoding was guessed, or some pages of a PDF have no text.
+        UserWarning: The encoding was guessed, or a part of the file cannot be read.
     """
     source = read_file(os.fspath(path), encoding, raw)
     for note in source.notes:
@@ -94,7 +102,7 @@ def read_stream(stream: IO[bytes], name: str, encoding: str | None, raw: bool) -
     with named_errors(name):
         try:
             data = _contents(stream, suffix)
-            source = _convert(data, suffix, encoding, raw)
+            source = decode(data, encoding) if raw else _convert(data, name, 0, encoding)
         except NoDocumentError as error:
             # A file that is named as a document is not passed over when it turns out to be none.
             kind = ValueError if suffix in TEXT_FORMATS | CONVERTED_FORMATS else NoDocumentError
@@ -127,20 +135,34 @@ def _contents(stream: IO[bytes], suffix: str) -> bytes:
     return data
 
 
-def _convert(data: bytes, suffix: str, encoding: str | None, raw: bool) -> Source:
-    if not raw and (suffix == ".pdf" or data.startswith(b"%PDF-")):
+def _convert(data: bytes, name: str, depth: int, encoding: str | None = None) -> Source:
+    suffix = format_of(name)
+    if suffix == ".pdf" or data.startswith(b"%PDF-"):
         require("files", "pypdfium2")
         from bertchunker.reading.pdf.assembly import read_pdf
 
         return replace(read_pdf(data), format="markdown")
-    if not raw and (suffix in office.FORMATS or (not suffix and office.is_package(data))):
-        source = office.read_office(data, suffix)
-        return replace(source, format="slides" if source.pages else "markdown")
+    if suffix == ".msg" and data.startswith(_OFFICE_STARTS):
+        raise ValueError("it is an Outlook message, which cannot be read; save it as .eml")
+    if suffix in _MAIL:
+        from bertchunker.reading.mail import read_mail
+
+        return read_mail(data, suffix, _convert, depth)
+    is_office = data.startswith(_OFFICE_STARTS)
+    if (suffix in _OFFICE and (is_office or suffix not in (".xls", ".doc"))) or (
+        is_office and not suffix
+    ):
+        require("files", "anydoc", "lxml")
+        from bertchunker.reading.office.converting import read_office
+
+        return read_office(data, suffix)
     source = decode(data, encoding)
-    if not (raw or suffix) and _HTML_START.match(source.text):
-        suffix = ".html"
+    if suffix in ("", ".xls", ".doc"):  # Programs export web pages and TSV under these names.
+        is_html = _HTML_START.match(source.text)
+        suffix = ".html" if is_html else ".tsv" if suffix == ".xls" else suffix
     if convert := _FROM_TEXT.get(suffix):
-        return replace(convert(source.text), notes=source.notes, format="markdown")
+        made = convert(source.text)
+        return replace(made, notes=source.notes + made.notes, format=made.format or "markdown")
     return replace(source, format=_WRITTEN_IN.get(suffix))
 
 

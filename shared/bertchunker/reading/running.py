@@ -93,7 +93,7 @@ def running_lines(
 
 
 def _numbered(text: str, page: int) -> Iterator[tuple[str, int, int]]:
-    """Yield a line without what may be its page's number, how far that is off, and the pages needed."""
+    """Yield a line without what may be its page number, that number's offset, and pages needed."""
     for pattern in _LABELLED, _ALONE, *_BESIDE_A_TITLE:
         for found in pattern.finditer(text):
             number, is_beside = found["number"], pattern in _BESIDE_A_TITLE

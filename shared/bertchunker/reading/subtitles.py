@@ -12,11 +12,16 @@ from bertchunker.records import Source
 _TIME = r"((?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?)"
 # The cue's text ends at an empty line, or where the next cue starts without one.
 _CUE = re.compile(
-    rf"^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}.*((?:\n(?!(?:\d+[ \t]*\n)?.*-->).+)*)", re.MULTILINE
+    rf"^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}.*"
+    r"((?:\n(?!(?:\d+[ \t]*\n)?[ \t]*[\d:.,]+[ \t]*-->).+)*)",
+    re.MULTILINE,
 )
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]*)>")
-_TAG = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
-_TURN = re.compile(r"(?:[-–]|>>) ?(?=\D)")
+_TAG = re.compile(
+    r"(?i)</?(?:[biuc]|ruby|rt|v|lang|font)(?:\.[\w.-]+)?>|<(?:v|lang|font)\b[^<>]*>|<\d[\d:.]+>"
+    r"|\{\\[^{}]*\}"
+)
+_TURN = re.compile(r"(?:[-–]|>>) ?(?![\d.$€£])")
 _PAUSE = 2.0  # seconds
 
 
@@ -50,10 +55,10 @@ def _lines(text: str) -> Iterator[_Line]:
             spoken = " ".join(html.unescape(_TAG.sub("", marked)).split())
             # Rolling captions show the last line again, above the new one or for an instant.
             is_shown_again = spoken == last and (number < len(lines) - 1 or end - start < 0.1)
-            if not spoken or is_shown_again:
-                continue
             voice, turn = _VOICE.search(marked), _TURN.match(spoken)
             is_new = bool(voice and voice[1] != speaker)
+            if not spoken or (is_shown_again and number == 1 and not (is_new or turn)):
+                continue
             speaker = voice[1] if voice else speaker
             pause = start - last_end
             has_paused = pause >= (_PAUSE if ends_sentence(last) else 3 * _PAUSE)

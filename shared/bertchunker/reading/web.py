@@ -1,11 +1,12 @@
 """Web pages as Markdown: the content that a browser shows of them."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from bertchunker.reading.writing import lowered, raised, true_title, with_table_headers
+from bertchunker.reading.writing import shifted, true_title, with_table_headers
 from bertchunker.records import Source
 from bertchunker.support.extras import require
 from bertchunker.text.characters import encodable
@@ -17,19 +18,27 @@ def _of_class(names: str) -> str:
     return " or ".join(f"contains(concat(' ', @class, ' '), ' {name} ')" for name in names.split())
 
 
-_NO_TEXT = "script style template noscript iframe svg video audio select head".split()
+_NO_TEXT = "rp rt script style template noscript iframe svg video audio select head".split()
 # These are for screen readers, or stand beside each heading or claim.
 _AIDS = "sr-only visually-hidden screen-reader-text headerlink hash-link mw-editsection"
+_AIDS += " mw-portlet printfooter catlinks navbox"
 _HIDDEN = (
     f"//body//*[{_of_class(_AIDS)}] | //sup[{_of_class('reference')}] | //body//*[(@hidden or "
     r"re:test(@style, '(^|[ ;])(display *: *none|visibility *: *hidden)', 'i')) and not("
     "@hidden='until-found' or @role='tabpanel' or re:test(@class, 'collaps|accordion|tab-|tabc'))]"
 )
-_MENUS = f"//*[self::nav or @role='navigation' or @role='search' or {_of_class('navheader navfooter')}]"
-_FOOTERS = "//*[self::footer or @role='contentinfo' or self::div and (@id='footer' or @class='footer')]"
+_MENUS = (
+    f"//*[self::nav or @role='navigation' or @role='search' or {_of_class('navheader navfooter')}]"
+)
+_FOOTERS = (
+    "//*[self::footer or @role='contentinfo' or self::div and (@id='footer' or @class='footer')]"
+)
 _IN_CONTENT = "ancestor::*[self::main or self::article or self::section or self::blockquote]"
 _OUTGOING = "a[@href and not(starts-with(@href, '#'))]"
-_IS_ARTICLE = "//meta[@property='og:type' and @content='article'] | //*[contains(@itemtype, 'Article')]"
+_IS_ARTICLE = (
+    "//meta[@property='og:type' and @content='article'] | //body[contains(@class, 'single-post')]"
+)
+_IS_ARTICLE += " | //*[contains(@itemtype, 'Article') or contains(@itemtype, 'BlogPosting')]"
 _LEAST_LINKS = 10  # A page with fewer, and no menu, belongs to no site.
 _LONGEST_ARTICLE = 500_000  # characters
 _CORE_SHARE = 0.8
@@ -81,8 +90,7 @@ def _drop(elements: list[_Element]) -> None:
 def _spell_out(page: _Element) -> None:
     """Write as text what is shown by other means: a place off the line, a picture, a number."""
     for small in reversed(list(page.iter("sup", "sub"))):
-        text = (raised if small.tag == "sup" else lowered)(small.text_content())
-        small.tail = text + (small.tail or "")
+        small.tail = shifted(small.text_content(), small.tag) + (small.tail or "")
         small.drop_tree()
     for picture in page.xpath("//*[self::td or self::th][not(normalize-space())]//img[@alt]"):
         picture.tail = picture.get("alt")
@@ -120,7 +128,8 @@ def _trim(page: _Element, is_article: bool) -> None:
 
 def _core(page: _Element, is_article: bool) -> _Element:
     """Return the smallest element that holds most of what trafilatura takes for the content."""
-    from trafilatura import extract
+    with warnings.catch_warnings(action="ignore"):  # It warns that it has no SOCKS proxy.
+        from trafilatura import extract
 
     if len(page.text_content()) > _LONGEST_ARTICLE:
         return page
@@ -129,7 +138,9 @@ def _core(page: _Element, is_article: bool) -> _Element:
     holders = page.iter("div", "article", "section", "main", "td", "form")
     *_, core = page, *(e for e in holders if weights[e] >= max(1, _CORE_SHARE * weights[page]))
     if is_article:  # Buttons, teasers and comments stand within it too.
-        extras = core.xpath(".//*[self::div or self::aside or self::section or self::ul][.//a]")
+        extras = core.xpath(
+            f".//*[self::div or self::aside or self::section or self::ul][.//{_OUTGOING}]"
+        )
         _drop([e for e in extras if not weights[e] and not e.xpath(".//pre | .//table | .//h1")])
     return core
 
@@ -143,7 +154,9 @@ def _totals(page: _Element, measure: Callable[[str], int], within: str) -> Count
     """Measure the texts that pass a test, and add that up for each element that holds them."""
     totals: Counter[_Element] = Counter()
     for text in page.xpath(f"//text()[normalize-space()][{within}]"):
-        totals[text.getparent().getparent() if text.is_tail else text.getparent()] += measure(text.strip())
+        totals[text.getparent().getparent() if text.is_tail else text.getparent()] += measure(
+            text.strip()
+        )
     for element in reversed(list(page.iterdescendants())):
         totals[element.getparent()] += totals[element]
     return totals

@@ -39,23 +39,20 @@ def heading(title: str, level: int) -> str:
     return f"{'#' * min(level, 6)} " + (title if is_plain else _INLINE_MARK.sub(r"\\\g<0>", title))
 
 
-def raised(text: str) -> str:
-    """Write a superscript so that it joins no figure before it: 10⁶, 2^n, 10^(1.5), but 1st."""
-    return _off_the_line(text, _RAISED, "^")
+def shifted(text: str, position: str | float | None) -> str:
+    """Write a superscript or a subscript so that it joins no figure: 10⁶, 2^n, V_(max), but 1st.
 
-
-def lowered(text: str) -> str:
-    """Write a subscript so that it joins no figure before it: 101₂, x_i, V_(max)."""
-    return _off_the_line(text, _LOWERED, "_")
-
-
-def _off_the_line(text: str, small: dict[int, int], mark: str) -> str:
-    core = text.strip()
+    `position` is a word, such as "superscript" or "sub", or a height over the line.
+    """
+    where, core = str(position or "0"), text.strip()
+    if re.match(r"0(?![.\d])|baseline", where) or (
+        _CLEAR_ON_THE_LINE.fullmatch(core) and core.strip(_FIGURE)
+    ):
+        return text
+    small, mark = (_LOWERED, "_") if where.startswith(("-", "sub")) else (_RAISED, "^")
     if not core.strip(_FIGURE):
         return text.translate(small)
-    if _CLEAR_ON_THE_LINE.fullmatch(core):
-        return text
-    return text.replace(core, mark + (core if len(core) == 1 else f"({core})"))
+    return text.replace(core, mark + (core if len(core) == 1 or core[0] == "(" else f"({core})"))
 
 
 def fenced(code: str, language: str = "") -> str:

@@ -96,8 +96,8 @@ def _regions(candidates: Candidates, count: int) -> tuple[Ints, Ints]:
         return np.zeros_like(chunks), np.zeros_like(chunks)
     owners = candidates.counted.chunks[local.members]
     places = (candidates.uses.firsts - batch.edges[owners]) * counts[owners] // batch.sizes[owners]
-    uses = np.bincount(local.members * most + places, minlength=len(local.sizes) * most)
-    uses = uses.reshape(-1, most)[candidates.kept]
+    tally = np.bincount(local.members * most + places, minlength=len(local.sizes) * most)
+    uses = tally.reshape(-1, most)[candidates.kept]
     # It suits a region that has at least half of an even share of its uses.
     suits = 2 * uses * counts[chunks, None] >= local.sizes[candidates.kept, None]
     return uses.argmax(axis=1), suits @ (1 << np.arange(most)) * (counts[chunks] > 1)

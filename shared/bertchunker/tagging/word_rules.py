@@ -38,7 +38,8 @@ _NO_NOUN_ENDINGS = {
 
 def _each(analysis: Analysis, test: Callable[[str], object]) -> Bools:
     """Test each distinct word, and answer for each use."""
-    return np.array([bool(test(word)) for word in analysis.words], bool)[analysis.tokens.ids]
+    answers: Bools = np.array([bool(test(word)) for word in analysis.words], bool)
+    return answers.take(analysis.tokens.ids)
 
 
 def _chinese(analysis: Analysis) -> Bools:

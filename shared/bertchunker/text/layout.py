@@ -86,6 +86,11 @@ def read_layout(text: str, text_starts: Ints, sources: Sequence[Source]) -> Layo
         depths[inner] = depths[inner].clip(INNER_DEPTH)
         kinds[rows], kinds[header], depths[rows] = Kind.ROW, Kind.UNDER_HEADING, BLOCK_DEPTH
         blocks = sorted([*blocks, *(Block("table", *span) for span in tables)], key=itemgetter(1))
+    if "records" in formats:
+        is_record = np.array([each == "records" for each in formats])
+        is_inner = is_record[locate(text_starts, words.starts + 1) - 1] & (words.line_ends < 2)
+        is_inner[lines.firsts[lines.opens_text]] = False
+        depths[is_inner] = depths[is_inner].clip(BLOCK_DEPTH)
     if "slides" in formats:
         firsts = _first_words_of_slides(words, text_starts, sources)
         kinds[firsts], depths[firsts] = Kind.HEADING, 0

@@ -97,7 +97,8 @@ def _read_markup(
         headings += [Heading(first + a, first + b, level, title) for a, b, level, title in own]
         blocks += [Block(kind, first + a, first + b) for kind, a, b in own_blocks]
         has_only_title = len(own) == 1 and own[0].start == 0 and not own_blocks
-        if end - first > 1 and (not own or has_only_title):
+        is_records = formats[lines.owners[first]] == "records"
+        if end - first > 1 and (not own or has_only_title) and not is_records:
             unmarked.append((first, end, has_only_title))
     return headings, blocks, unmarked
 

@@ -27,9 +27,9 @@ _LATEX_NOISE = re.compile(r"\\(?:label|footnote|index|thanks)\{[^{}]*\}|\\[a-z]+
 _LATEX_ESCAPE = re.compile(r"\\([&%$#_{}])")
 
 _NO_TITLE = re.compile(
-    r"(?:untitled|\(anonymous\)|unknown|no title|none|null|n/a|title|document|doc|presentation|slide|book|sheet"
-    r"|scan|print|powerpoint presentation|untitled document|sans titre|unbenannt|sin título"
-    r"|без названия|無題|无标题)[ _-]?\d*"
+    r"(?:untitled|\(anonymous\)|unknown|no title|none|null|n/a|title|document|doc|presentation"
+    r"|slide|book|sheet|scan|print|powerpoint presentation|untitled document|sans titre"
+    r"|unbenannt|sin título|без названия|無題|无标题)[ _-]?\d*"
     r"|microsoft (?:word|powerpoint|excel) - .*"
     r"|.*\.(?:pdf|docx?|pptx?|xlsx?|odt|rtf|txt|mdx?|rst|html?|csv|jsonl?|tex|dvi|ps|indd|qxd|fm"
     r"|book|epub|ipynb|png|jpe?g|tiff?|xml)"

@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A page's lines in reading order, the height of its foot and head, and whether it is a scan."""
+    """A page's lines in reading order, where its foot and head are, and whether it is a scan."""
 
     lines: list[Line]
     foot: float

@@ -81,7 +81,7 @@ def find_parts(lines: Sequence[Line], body: Body) -> list[Part]:
 
 
 def without_interruptions(parts: list[Part], body: Body) -> Iterator[Part]:
-    """Make a sentence whole that footnotes, a caption or a table interrupt, on the pages they are."""
+    """Make a sentence whole that footnotes, a caption or a table interrupt. Each keeps its page."""
     waiting = parts[::-1]
     while waiting:
         part = waiting.pop()

@@ -33,7 +33,9 @@ def find_tables(lines: Sequence[Line]) -> Iterator[tuple[int, int, list[list[str
 def _is_row(line: Line) -> bool:
     is_item = len(line.cells) == 2 and LIST_ITEM.fullmatch(f"{line.cells[0].text} ")
     is_numbered = len(line.cells) == 2 and line.is_bold and line.text[0].isdigit()
-    is_prose = line.cells and len(line.cells[0].text) > 80 and not FIGURE.fullmatch(line.cells[-1].text)
+    is_prose = (
+        line.cells and len(line.cells[0].text) > 80 and not FIGURE.fullmatch(line.cells[-1].text)
+    )
     return bool(line.cells) and not (is_item or is_numbered or is_prose)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from bertchunker.reading.writing import lowered, raised
+from bertchunker.reading.writing import shifted
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _CELL_GAP, _PROSE_WIDTH = 0.9, 10  # ems
@@ -68,9 +68,7 @@ def _find_columns(rows: list[list[Line]]) -> tuple[int, int, list[list[Line]]] |
     ends = Counter(round(run.right) + _PLAY for row in rows for run in row if id(run) in prose)
     found = []
     for edge, _ in [*edges.most_common(_MOST_GUTTERS), *ends.most_common(2)]:
-        is_crossed = [
-            any(r.left < edge < r.right for r in row) for row in rows
-        ]
+        is_crossed = [any(r.left < edge < r.right for r in row) for row in rows]
         for crosses, numbers in groupby(range(len(rows)), is_crossed.__getitem__):
             start, *more = numbers
             runs = (
@@ -78,9 +76,7 @@ def _find_columns(rows: list[list[Line]]) -> tuple[int, int, list[list[Line]]] |
                 if crosses
                 else [run for row in rows[start : start + len(more) + 1] for run in row]
             )
-            sides = [
-                [run for run in runs if (run.left < edge) == left] for left in (True, False)
-            ]
+            sides = [[run for run in runs if (run.left < edge) == left] for left in (True, False)]
             if more and all(sides) and _are_columns(sides, prose):
                 found.append((start, start + len(more) + 1, sides[:: _direction(runs)]))
     return max(found, key=lambda each: each[1] - each[0], default=None)
@@ -154,4 +150,4 @@ def _joined(runs: list[Line]) -> Line:
 def _written(run: Line, main: Line) -> str:
     rise, least = (run.y - main.y) / main.size, 0.1 if run.size < 0.9 * main.size else 0.25
     is_off = abs(rise) > least and run.text.count(" ") < 3 and run.order >= 0 <= main.order
-    return (raised if rise > 0 else lowered)(run.text) if is_off else run.text
+    return shifted(run.text, rise) if is_off else run.text

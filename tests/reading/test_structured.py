@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from bertchunker import Chunker, read
+
+STAFF = [
+    {"name": f"Jürgen {n}", "home": {"town": "Köln", "zip": n}, "skills": ["pumps", "seals"]}
+    for n in range(30)
+]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_records_stay_whole_under_their_key_path(saved, indent):
+    text = json.dumps({"firm": "ACME", "teams": {"field": STAFF}}, indent=indent)
+    chunks = Chunker(64).split(read(saved("a.json", text)))
+    records = [block for chunk in chunks for block in chunk.text.split("\n\n") if "name:" in block]
+    assert records == [
+        f"name: Jürgen {n}\nhome.town: Köln\nhome.zip: {n}\nskills: pumps, seals" for n in range(30)
+    ]
+    assert chunks[-1].headings == ("teams", "field")
+    assert read(saved("a.json", text), raw=True).text == text
+
+
+def test_lines_of_json_keep_their_figures_as_written(saved):
+    text = '{"price": 1.50, "id": 12345678901234567890123}\n{"price": null, "id": 1e3}\n'
+    assert read(saved("a.jsonl", text)).text == (
+        "price: 1.50\nid: 12345678901234567890123\n\nprice: null\nid: 1e3"
+    )
+
+
+def test_a_long_records_sections_do_not_reach_into_the_next(saved):
+    records = [
+        {"id": 1, "staff": STAFF},
+        {"id": "second", "note": "It is long enough to stand alone. " * 4},
+    ]
+    last = Chunker(64).split(read(saved("a.json", json.dumps(records))))[-1]
+    assert ("id: second" in last.text, last.headings) == (True, ())
+
+
+def test_what_is_no_json_stays_as_it_is(saved):
+    with pytest.warns(UserWarning, match="it is no JSON"):
+        assert read(saved("a.json", '// note\n{"a": 1}')).text == '// note\n{"a": 1}'
