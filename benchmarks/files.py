@@ -1,6 +1,7 @@
 """How well and how fast PDFs are read, beside pypdf and LangChain's PyPDFLoader. For Linux."""
 
 import argparse
+import json
 import re
 import tempfile
 import time
@@ -109,6 +110,47 @@ def speed(files, clock):
     ]
 
 
+def written(folder, copies):
+    """Yield a file of each format, with so many copies of a heading, a paragraph and ten rows."""
+    import docx
+    import openpyxl
+    import pptx
+
+    prose = "The pump moves 40 litres of water from the well to the tank on the hill. " * 6
+    rows = [[f"Part {n}", *(f"{n * k}.5" for k in range(9))] for n in range(10 * copies)]
+    table = "".join("<tr><td>" + "<td>".join(row) for row in rows[:10])
+    mail = f"From a Mon Feb  5 09:30:00 2024\nSubject: Pumps\n\n{prose}\n\n"
+    cell = {"cell_type": "markdown", "source": prose}
+    texts = {
+        "html": f"<h2>Pumps</h2><p>{prose}</p><table>{table}</table>" * copies,
+        "csv": "\n".join(map(",".join, rows)),
+        "json": json.dumps([dict(zip("abcdefghij", row, strict=True)) for row in rows]),
+        "mbox": mail * copies,
+        "ipynb": json.dumps({"cells": [cell] * 10 * copies}),
+        "srt": f"1\n00:00:01,000 --> 00:00:02,000\n{prose[:72]}\n\n" * 10 * copies,
+    }
+    for suffix, text in texts.items():
+        (path := Path(folder, f"a.{suffix}")).write_text(text, encoding="utf-8")
+        yield path
+    book, document, deck = openpyxl.Workbook(), docx.Document(), pptx.Presentation()
+    for row in rows:
+        book.active.append([row[0], *map(float, row[1:])])
+    for number in range(copies):
+        document.add_paragraph(prose)
+        if number % 10 == 0:
+            deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text = prose
+    for suffix, made in ("xlsx", book), ("docx", document), ("pptx", deck):
+        made.save(path := Path(folder, f"a.{suffix}"))
+        yield path
+
+
+def other_formats():
+    with tempfile.TemporaryDirectory() as folder:
+        for copies in 1000, 10_000:
+            for path in written(folder, copies):
+                yield measure(f"{path.suffix}, {path.stat().st_size / 1e6:.2f} MB", path)
+
+
 def growth(file):
     with tempfile.TemporaryDirectory() as folder:
         for copies in 1, 10:
@@ -129,3 +171,5 @@ if __name__ == "__main__":
     show("From file to chunks", speed(files, time.process_time if options.cpu else time.monotonic))
     largest = max(files, key=lambda file: file.stat().st_size)
     show(f"bertchunker split on {largest.name}, and on ten copies as one", list(growth(largest)))
+    rows = sorted(other_formats(), key=lambda row: row["input"])
+    show("bertchunker split on each other format, and at ten times the size", rows)

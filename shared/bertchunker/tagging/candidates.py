@@ -71,7 +71,7 @@ class Counted:
 
     def in_document(self, values: np.ndarray) -> np.ndarray:
         """Sum a value of each local group over its document."""
-        return self.spread.sum(values).take(self.spread.members, axis=0)
+        return np.asarray(self.spread.sum(values)[self.spread.members])
 
 
 class Candidates:

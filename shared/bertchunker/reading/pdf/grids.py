@@ -129,9 +129,8 @@ def _rows(lines: Sequence[Line], columns: _Columns) -> list[list[str]]:
             and not figures
             and not (0 in cells and above.get(0, [top])[-1] is not top)
         )
-        is_inside = not is_by_column and min(own[0].order for own in cells.values()) < max(
-            stored, default=0
-        )
+        first = min(own[0].order for own in cells.values())  # A form's field has no order.
+        is_inside = not is_by_column and 0 <= first < max(stored, default=0)
         is_rest = 0 not in cells and 2 * len(cells) <= len(columns)
         clashes = any(FIGURE.fullmatch(_text(above.get(at, []))) for at in figures)
         if not rows or clashes or not (is_header or is_inside or is_rest):

@@ -133,7 +133,9 @@ def _joined(runs: list[Line]) -> Line:
     runs = [run._replace(text=_written(run, main)) for run in runs]
     for before, run in zip([None, *runs], runs, strict=False):
         gap = max(run.left - before.right, before.left - run.right) if before else 0
-        is_spaced = gap > 0.15 * main.size or (run.text[0] == " " and gap > -0.1 * main.size)
+        is_spaced = gap > 0.15 * main.size or (
+            run.text[0] == " " and gap > (-0.1 if run.size >= main.size else 0.05) * main.size
+        )
         is_spaced |= text[-1:].isascii() and bool(_RIGHT_TO_LEFT.match(run.text))
         text += " " * is_spaced + run.text.strip()
     words = [run for run in runs if any(map(str.isalnum, run.text)) and run.size > 0.8 * main.size]
