@@ -69,7 +69,7 @@ def from_html(file):
     """The paragraphs, headings, cells and code. Menus are not meant to be read."""
     page = bs4.BeautifulSoup(file.read_bytes(), "html.parser")
     for aid in page.select(
-        "nav, .navheader, .navfooter, footer, style, script, sup.reference, .navbox, .mw-editsection"
+        "nav, [class^=nav], footer, style, script, sup.reference, .mw-editsection"
     ):
         aid.decompose()
     blocks = page.select(":is(p, h1, h2, h3, h4, td, th, pre):not(:is(td, th) *)")

@@ -33,7 +33,7 @@ _SPACE_GAP, _RUN_GAP, _SHIFT = 0.15, 0.5, 0.12  # shares of a character's height
 # With plain addresses, a call for each character is fast enough.
 _get_box = ctypes.cast(
     raw.FPDFText_GetLooseCharBox,
-    ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p),
+    ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p),
 )
 
 
@@ -103,18 +103,22 @@ def _read_page(page: Any, characters: Any, number: int) -> Page:
         )
     boxes = np.zeros((count, 4), np.float32)
     addresses = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
-    list(map(_get_box, repeat(handle), range(count), addresses))
-    angles = np.fromiter(map(raw.FPDFText_GetCharAngle, repeat(handle), range(count)), float)
-    turns = np.round(angles / (np.pi / 4)).astype(int) % 8
-
+    list(map(_get_box, repeat(ctypes.addressof(handle.contents)), range(count), addresses))
     left, bottom, right, top = page.get_bbox()
     is_shown = (boxes[:, 2] >= left) & (boxes[:, 0] <= right) & (boxes[:, 1] >= bottom)
     is_shown &= (boxes[:, 3] <= top) & (TRAITS[points.clip(max=0x10FFFF)] & SPACE == 0)
-    uses = np.bincount(turns[is_shown], minlength=1)
+    shown = np.flatnonzero(is_shown)
+    # Only a glyph that is not level with the one before can be turned another way.
+    is_moved = (abs(np.diff(boxes[shown][:, 1::2], axis=0, prepend=np.inf)) > 0.1).any(axis=1)
+    angles = map(raw.FPDFText_GetCharAngle, repeat(handle), shown[is_moved].tolist())
+    turns = (
+        np.round(np.fromiter(angles, float) / (np.pi / 4)).astype(int)[is_moved.cumsum() - 1] % 8
+    )
+    uses = np.bincount(turns, minlength=1)
     lines: list[Line] = []
     for rank, turn in enumerate(np.argsort(-uses, kind="stable")[: max(1, np.count_nonzero(uses))]):
         spin = complex(np.exp(0.25j * np.pi * turn))
-        glyphs = np.flatnonzero(is_shown & (turns == turn))
+        glyphs = shown[turns == turn]
         runs = list(_runs(page, characters, number, points, _upright(boxes, spin), glyphs, spin))
         if rank:  # A stamp in the margin, a watermark or the label of an axis is no heading.
             size = min(line.size for line in lines) if lines else 1
@@ -132,6 +136,8 @@ def _read_page(page: Any, characters: Any, number: int) -> Page:
 
 def _upright(boxes: Floats, spin: complex) -> Floats:
     """Turn boxes, each of which is a left, a top, a right and a bottom."""
+    if spin == 1:
+        return boxes
     corners = (boxes[:, [0, 0, 2, 2]] + 1j * boxes[:, [1, 3, 1, 3]]) * spin
     xs, ys = corners.real, corners.imag
     return np.column_stack((xs.min(1), ys.max(1), xs.max(1), ys.min(1)))
@@ -228,6 +234,8 @@ class _Fonts:
 
     def style(self, *indices: int) -> tuple[bool, bool]:
         """Tell whether all of these are bold, and whether all are monospaced."""
+        if not any(self._style(indices[0])):
+            return False, False
         bolds, monospaced = zip(*map(self._style, indices), strict=True)
         return all(bolds), all(monospaced)
 

@@ -66,8 +66,10 @@ def _find_columns(rows: list[list[Line]]) -> tuple[int, int, list[list[Line]]] |
     prose = {id(run) for row in rows for run in row if _is_prose(run)}
     edges = Counter(round(run.left) - _PLAY for row in rows for run in row if id(run) in prose)
     ends = Counter(round(run.right) + _PLAY for row in rows for run in row if id(run) in prose)
-    found = []
+    found, margin = [], min((run.left for row in rows for run in row), default=0)
     for edge, _ in [*edges.most_common(_MOST_GUTTERS), *ends.most_common(2)]:
+        if edge < margin:  # Nothing stands to its left.
+            continue
         is_crossed = [any(r.left < edge < r.right for r in row) for row in rows]
         for crosses, numbers in groupby(range(len(rows)), is_crossed.__getitem__):
             start, *more = numbers
@@ -128,6 +130,8 @@ def _line(row: list[Line]) -> Line:
 
 
 def _joined(runs: list[Line]) -> Line:
+    if len(runs) == 1:
+        return runs[0]._replace(text=runs[0].text.strip(), cells=tuple(runs))
     main = max(runs, key=lambda run: run.size * len(run.text) ** 0.1)
     runs, text = sorted(runs, key=lambda run: run.left)[:: _direction(runs)], ""
     runs = [run._replace(text=_written(run, main)) for run in runs]
