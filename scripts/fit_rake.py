@@ -22,7 +22,7 @@ from bertchunker.tagging.documents import Documents
 from bertchunker.tagging.rake import describe
 
 # The weight of each source. Inspec's phrases are long and used once, which few readers want.
-SHARES = {"inspec": 1.0, "kdd": 0.5, "ru_rt": 1.0, "sections": 0.5, "articles": 0.25}
+SHARES = {"inspec": 1.0, "kdd": 0.5, "nus": 1.0, "ru_rt": 1.0, "sections": 0.5, "articles": 0.25}
 # Added by choice, for tags that people filter by: what a chunk repeats, and what sets it apart.
 PREFERENCES = {
     "words in a heading": 1.0,
@@ -107,7 +107,7 @@ def read_sources(data, splits=("train", "dev")):
             for t in read_keyword_texts(data / "keywords" / f"{name}.jsonl.xz")
             if t.split in splits
         ]
-        for name in ("inspec", "kdd", "ru_rt")
+        for name in ("inspec", "kdd", "nus", "ru_rt")
     }
     articles = read_articles(data / "corpus")
     return {name: keyword_rows(texts) for name, texts in sets.items()} | {

@@ -8,6 +8,7 @@ from bertchunker.records import Boundary, Chunk, Keyword, Source, Tags, Term
 from bertchunker.retrieval import embed_chunks
 from bertchunker.scoring.conventions import Checkpoint, Convention
 from bertchunker.scoring.protocol import Scorer, ZeroScorer
+from bertchunker.tagging.proposal import propose_vocabulary
 from bertchunker.tagging.tagger import Tagger
 from bertchunker.text.document import Document
 
@@ -28,5 +29,6 @@ __all__ = [
     "TermExtractor",
     "ZeroScorer",
     "embed_chunks",
+    "propose_vocabulary",
     "read",
 ]

@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 
+from bertchunker.cli import main
 from bertchunker.cli.pool import Pool
 
 FRAGILE = """
@@ -88,3 +89,14 @@ def test_the_pool_is_capped_on_windows(monkeypatch):
     assert Pool(abs, 128).size == 128
     monkeypatch.setattr(sys, "platform", "win32")
     assert Pool(abs, 128).size == 61
+
+
+def test_a_proposed_vocabulary_is_a_file_that_split_reads(tmp_path, capsys):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "a.md").write_text("The gearboxes are oiled in spring.", encoding="utf-8")
+    (docs / "b.docx").write_bytes(b"PK\3\4 cut short")
+    assert main(["vocabulary", str(docs), "--size", "1", "-o", str(tmp_path / "terms.txt")]) == 1
+    assert "b.docx: it is damaged" in capsys.readouterr().err
+    assert (tmp_path / "terms.txt").read_text() == "gearbox\n"
+    assert main(["split", str(docs / "a.md"), "--vocabulary", str(tmp_path / "terms.txt")]) == 0
+    assert json.loads(capsys.readouterr().out)["keywords"][0] == "gearbox"

@@ -80,7 +80,7 @@ def test_a_large_vocabulary():
 
 def test_stop_phrases_are_banned_in_every_form():
     chunks = ["# Annual Report\n\nThe annual reports show the net revenue.", "The dividend rose."]
-    assert "annual reports" in texts_of(Tagger().extract(chunks[0][17:]))
+    assert "annual report" in texts_of(Tagger().extract(chunks[0][17:]))
     tags = Tagger(stop_phrases=["annual report"]).tag(chunks, title="The Annual Report")
     assert tags[0].keywords == ["net revenue"]
     assert "report" not in str(tags).lower()

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from bertchunker.cli import evaluate, split, tag, train, view
+from bertchunker.cli import evaluate, split, tag, train, view, vocabulary
 from bertchunker.cli.output import message_of, report
 
 _STOPS = "SIGINT", "SIGTERM", "SIGHUP"
@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in split, view, tag, evaluate, train:
+    for command in split, view, tag, vocabulary, evaluate, train:
         command.register(commands)
     options = parser.parse_args(arguments)
     try:

@@ -63,6 +63,12 @@ def find_inputs(names: list[str], selection: Selection = EVERYTHING) -> list[Inp
     return found
 
 
+def inputs_of(options: argparse.Namespace) -> list[InputFile]:
+    """Return the files that a command's flags name."""
+    files = find_inputs(options.files, Selection(options.include, options.exclude))
+    return without_output(files, options.output)
+
+
 def _status(name: str) -> os.stat_result | None:
     with suppress(OSError, ValueError):  # It is reported when it is read.
         return os.fstat(0) if name == STANDARD_INPUT else Path(name).stat()

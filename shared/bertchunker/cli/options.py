@@ -34,7 +34,7 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say how to read a file."""
     add = parser.add_argument
     add("--encoding", type=_encoding, help="default: detected for each file")
-    add("--raw", action="store_true", help="leave HTML, notebooks, subtitles and CSV unconverted")
+    add("--raw", action="store_true", help="convert no text file, such as HTML, mail, JSON or CSV")
     add("--jsonl", action="store_true", help="read JSON lines, whatever a file's name")
     add("--text-field", default="text", metavar="NAME", help="a row's text (default: text)")
     add("--id-field", default="id", metavar="NAME", help="a row's id (default: id)")

@@ -1,6 +1,7 @@
 """Chunks as one HTML page, which runs no script and loads nothing."""
 
 import html
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,7 +12,7 @@ from bertchunker.cli.terminal import describe
 from bertchunker.records import Boundary, Chunk, Source, Tags
 
 _COLUMNS = 1000  # of the score plot; each shows its highest score
-_BINS = 16
+_BINS, _MOST_TAGS = 16, 20
 _STYLE = """
 :root { color-scheme: light dark; --ink: light-dark(#1d2733, #e4e9ef); --faint: #8795a540 }
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); max-width: 64rem;
@@ -57,6 +58,8 @@ def render_page(
     if chunks:
         summary += f" Mean size: {np.mean(sizes):.0f}. Largest: {max(sizes)}."
         plots = _score_plot(length, chunks, boundaries) + _histogram(sizes)
+    uses = Counter(keyword for own in tags for keyword in own.keywords).most_common(_MOST_TAGS)
+    commonest = " ".join(f'<bdi class="tag">{_text(tag)} × {count}</bdi>' for tag, count in uses)
     articles = "\n".join(map(partial(_article, source), range(1, len(chunks) + 1), chunks, tags))
     return f"""<!doctype html>
 <html lang="en">
@@ -67,6 +70,7 @@ def render_page(
 <style>{_STYLE}</style>
 <h1 dir="auto">{_text(source.title or name)}</h1>
 <div>{summary}</div>
+<p>{commonest}</p>
 <div class="plots">{plots}</div>
 <main>
 {articles}

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from bertchunker.cli.inputs import Input, find_inputs, read_inputs, without_output
+from bertchunker.cli.inputs import Input, inputs_of, read_inputs
 from bertchunker.cli.output import json_members, message_of, report
 from bertchunker.cli.pool import Pool
 from bertchunker.integration.rows import KILLED, Failure, attempt_each
 from bertchunker.reading.decoding import NoDocumentError, format_of
 from bertchunker.reading.reader import CONVERTED_FORMATS
-from bertchunker.reading.walking import Selection
 from bertchunker.records import Source
 from bertchunker.support.files import whole_file
 from bertchunker.support.workers import batched
@@ -48,8 +47,7 @@ type _Job = tuple[list[Input], int]
 def run_over_inputs(options: argparse.Namespace, work: Work, cores: int, in_pool: bool) -> int:
     """Write what `work` makes of the inputs. A bad one is named, and makes the exit status 1."""
     list(work([Source("A trial.")], 1))  # A model that cannot be loaded is no document's fault.
-    files = find_inputs(options.files, Selection(options.include, options.exclude))
-    files = without_output(files, options.output)
+    files = inputs_of(options)
     # A bar among lines of JSON on one terminal would garble both.
     is_hidden = not sys.stderr.isatty() or (not options.output and sys.stdout.isatty())
     skipped, failures, documents = [], 0, 0
@@ -131,7 +129,7 @@ def _do(work: Work, job: _Job) -> list[_Outcome]:
     def encoded(sources: list[Source]) -> Iterator[tuple[bytes, ...]]:
         return (tuple(map(json_members, rows)) for rows in work(sources, threads))
 
-    read = [_open(document) for document in batch]
+    read = [opened(document) for document in batch]
     results = iter(attempt_each(encoded, [each for each in read if isinstance(each, Source)]))
     return [
         _outcome(document.name, source, next(results)) if isinstance(source, Source) else source
@@ -139,7 +137,7 @@ def _do(work: Work, job: _Job) -> list[_Outcome]:
     ]
 
 
-def _open(document: Input) -> Source | _Outcome:
+def opened(document: Input) -> Source | _Outcome:
     """Return a document's text, or what became of it if it has none."""
     content = document.content
     if callable(content):

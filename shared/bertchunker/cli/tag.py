@@ -42,5 +42,5 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _tag(tagger: AnyTagger, sources: list[Source], threads: int) -> Iterator[list[dict[str, Any]]]:
-    for found in tagger.extract_many(source.text for source in sources):
+    for found in tagger.extract_many(sources):
         yield [{"keywords": list(map(asdict, found))}]

@@ -72,8 +72,8 @@ def _run(options: argparse.Namespace) -> int:
     tagger = make_tagger(options)
     page = Path(options.html) if options.html not in (None, "-") else None
     source = _the_document(options, page)
-    boundaries = chunker.boundaries(source.text) if options.html else []
-    chunks = chunker.split(source.text)
+    boundaries = chunker.boundaries(source) if options.html else []
+    chunks = chunker.split(source)
     tags = tagger.tag(chunks, source.title)
     if options.html:
         shown = render_page(Path(options.file).name, source, chunks, tags, boundaries)

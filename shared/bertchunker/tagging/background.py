@@ -1,9 +1,12 @@
 """What words are like in general, so that tags need no counts from other documents.
 
-`scripts/build_lexicon.py` writes the files.
+`scripts/build_lexicon.py` and `scripts/build_usage.py` write the files.
 """
 
+import json
+import lzma
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +14,23 @@ from bertchunker.support.arrays import Floats, Ints
 from bertchunker.tagging.hashing import DATA_FOLDER, KeyIndex
 
 USUAL_BURSTINESS = 30
+USAGE_FILE = DATA_FOLDER / "usage.en.json.xz"
+
+
+class Usage(NamedTuple):
+    """How English is written."""
+
+    words: dict[str, tuple[str, int, int]]
+    """By a word in lower case: its dictionary form if that differs, how common it is in every
+    field, and how often it is a noun that can stand alone. Both are from 0 to 100."""
+    names: frozenset[str]  # pairs of words, in lower case, that mostly have capitals
+
+
+@cache
+def english_usage() -> Usage:
+    """Load it."""
+    usage = json.loads(lzma.decompress(USAGE_FILE.read_bytes()))
+    return Usage(usage["words"], frozenset(usage["names"]))
 
 
 @cache

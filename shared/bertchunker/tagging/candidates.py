@@ -1,21 +1,26 @@
 """Candidates: the noun phrases of many chunks at once, merged by base form and counted."""
 
 from collections.abc import Sequence
+from itertools import repeat
+from operator import itemgetter
 
 import numpy as np
 
-from bertchunker.support.arrays import Bools, Ints, running_total
+from bertchunker.support.arrays import Bools, Floats, Ints, running_total
 from bertchunker.tagging.analysis import Analysis
+from bertchunker.tagging.background import english_usage
 from bertchunker.tagging.hashing import MIXER, Groups, sort_hashes
 from bertchunker.tagging.matching import Matcher
-from bertchunker.tagging.parts_of_speech import CAPITAL, SIGN, SMALL
-from bertchunker.tagging.phrases import Spans, find_spans
+from bertchunker.tagging.parts_of_speech import CAPITAL, DIGIT, SIGN, SMALL
+from bertchunker.tagging.phrases import LONGEST, Spans, find_spans
 from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_word_roles
-from bertchunker.tagging.tokens import APOSTROPHE, COLON, DASH, QUOTE
+from bertchunker.tagging.stop_lists import stop_list
+from bertchunker.tagging.tokens import APOSTROPHE, CODE, COLON, DASH, INLINE_CODE, QUOTE
 
 # The stop keeps a mark that opens the next chunk from passing for the end of this one.
 _AFTER_A_CHUNK = "\n\n.\n\n"
 _LEAST_CERTAINTY = 0.65  # that its first and last words are what they seem
+_FILLER, _SELDOM = 0.6, 0.3  # as `_usage` measures them
 
 
 class Batch:
@@ -109,8 +114,31 @@ class Candidates:
             is_kept |= is_sure & (uses.lengths[local.firsts] == 2)
         if is_code.any():
             is_kept |= local.sum(is_code & _is_identifier(batch)[uses.firsts]) > 0
+        firsts = uses.firsts[local.firsts]
+        self.filler, nouns = _usage(batch, firsts, uses.lengths[local.firsts])
+        # A text may be about a word that every field uses, but then it keeps using it.
+        is_kept &= (self.filler < _FILLER) | (self.free_uses > 2) & (nouns > 1 - _SELDOM)
+        is_kept &= (nouns > _SELDOM) | (
+            batch.analysis.tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
+        )
+        first, rest, _ = (
+            column[batch.analysis.tokens.ids[firsts]] for column in batch.analysis.shapes
+        )
+        is_kept &= (first != DIGIT) | (rest & SIGN == 0)  # a version, such as 2.1.0-alpha
         self.kept = np.flatnonzero(is_kept)
         self.chunks = counted.chunks[self.kept]
+
+
+def _usage(batch: Batch, firsts: Ints, lengths: Ints) -> tuple[Floats, Floats]:
+    """Return how common all of a phrase is in every field, and how often its last is a noun."""
+    known = english_usage().words if batch.analysis.language == "en" else {}
+    rows = list(map(known.get, batch.analysis.words, repeat(("", 0, 100))))
+    spreads, nouns = (np.frombuffer(bytes(map(itemgetter(n), rows)), "u1") / 100 for n in (1, 2))
+    for at in np.flatnonzero(batch.analysis.shapes.is_acronym & (nouns < _SELDOM)).tolist():
+        if batch.analysis.words[at] in stop_list("en"):  # "US" is not "us".
+            spreads[at], nouns[at] = 0, 1
+    words = batch.analysis.tokens.ids[firsts + np.minimum.outer(np.arange(LONGEST), lengths - 1)]
+    return spreads[words].min(axis=0), nouns[words[-1]]
 
 
 def _is_identifier(batch: Batch) -> Bools:

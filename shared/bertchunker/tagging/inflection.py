@@ -132,3 +132,13 @@ def other_forms(words: list[str], language: str) -> list[list[str]]:
         [form for form, stem in zip(each, stems_of(each, "en"), strict=True) if stem == own]
         for each, own in zip(forms, stems_of(words, "en"), strict=True)
     ]
+
+
+def singulars(word: str) -> list[str]:
+    """Return what an English word in lower case may be the plural of, the likeliest first."""
+    if word in _irregular("en"):
+        return [_irregular("en")[word]]
+    endings = ("ies", "y"), ("(?<=ss|ch|sh|.x)es", ""), ("s", ""), ("es", "")
+    forms = [re.sub(f"{old}$", new, word) for old, new in (*endings, ("es", "is"), ("men", "man"))]
+    own, *keys = base_forms([word, *forms], "en")
+    return [form for form, key in zip(forms, keys, strict=True) if key == own and form != word]

@@ -1,20 +1,21 @@
 """Finding a user's phrases in text: a vocabulary, stop phrases, or a term extractor's glossary."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bertchunker.support.arrays import slices
 from bertchunker.tagging.inflection import base_forms, lower_case, other_forms
+from bertchunker.tagging.spelling import LONGEST_ACRONYM, is_plain_word, lemma
 from bertchunker.tagging.tokens import Tokens, tokenise, unescaped
 
 BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]")
 
 _SPACE = re.compile(r"\s+")
 _SPACE_OR_MARKUP = re.compile(r"(?m:^[ \t]*>)|[-\s–_*`\[\]®™]")
-_LEADING_SIGN = re.compile(r"[.#@$]?(?=\w)")  # ".NET" is not "net".
+_SIGNS = re.compile(r"([.#@$](?=\w))?.*?((?<=\w)(?<!\+)[+−-])?", re.S)  # ".NET" is not "net".
 
 
 class Match(NamedTuple):
@@ -28,7 +29,7 @@ class Match(NamedTuple):
 class _Node(dict[tuple[str, str], "_Node"]):
     """A node of the tree of phrases. Each step is what parts two words, and the second of them."""
 
-    ends: tuple[tuple[int, str], ...] = ()  # the phrases that end here, with their leading signs
+    ends: tuple[tuple[int, str, str], ...] = ()  # the phrases that end here, with their signs
 
 
 class Matcher:
@@ -39,9 +40,13 @@ class Matcher:
         language: The code of the texts' language.
         exact: Match whole words as they are spelled. Otherwise a phrase also matches inflected,
             inside a compound such as "Falcon-based", and with hyphens or markup for its spaces.
+        strict: Match no other word that only looks alike: "it" for "IT", or "caso" for "casa".
     """
 
-    def __init__(self, phrases: Sequence[str], language: str, exact: bool = False) -> None:
+    def __init__(
+        self, phrases: Sequence[str], language: str, exact: bool = False, strict: bool = False
+    ) -> None:
+        self._tests: dict[int, list[tuple[int, Callable[[str], object]]]] = {}
         self.phrases, self._language, self._exact = phrases, language, exact
         self._root = _Node()
         text = "\n\n".join(phrases)
@@ -57,12 +62,15 @@ class Matcher:
             *steps, (gap, key) = [
                 (gaps[at] * (at > first), keys[ids[at]]) for at in range(first, stop)
             ]
-            sign = "" if exact or not (found := _LEADING_SIGN.match(phrase)) else found[0]
+            signs = ("", "") if exact else _SIGNS.fullmatch(phrase.strip()).groups("")  # type: ignore[union-attr]
+            if strict and not signs[0]:
+                tests = (_test_of(tokens.spellings[each], language) for each in ids[first:stop])
+                self._tests[number] = [(at, test) for at, test in enumerate(tests) if test]
             for last in {key, *(variants[ids[stop - 1]] if variants else ())}:
                 node = self._root
                 for step in *steps, (gap, last):
                     node = node.setdefault(step, _Node())
-                node.ends += ((number, sign),)
+                node.ends += ((number, signs[0], signs[1]),)
 
     def _read(self, text: str) -> tuple[Tokens, list[str]]:
         tokens = tokenise(text, self._language, atoms=not self._exact)
@@ -82,8 +90,13 @@ class Matcher:
         for first in np.flatnonzero(opens[tokens.ids]).tolist():
             node, last = self._root["", keys[ids[first]]], first
             while True:
-                for number, sign in node.ends:
-                    if text.endswith(sign, 0, starts[first]):
+                for number, before, after in node.ends:
+                    tests = self._tests.get(number, ())
+                    if (
+                        text.endswith(before, 0, starts[first])
+                        and text.startswith(after, ends[last])
+                        and all(test(tokens.spellings[ids[first + at]]) for at, test in tests)
+                    ):
                         yield Match(starts[first], ends[last], number)
                 if not node or (last := last + 1) == len(ids):
                     break
@@ -92,3 +105,13 @@ class Matcher:
                 if step not in node or BLANK_LINE.search(between):
                     break
                 node = node[step]
+
+
+def _test_of(word: str, language: str) -> Callable[[str], object] | None:
+    """Return what a word of the text must pass besides having this one's key."""
+    if word.isupper() and word.isalpha() and len(word) <= LONGEST_ACRONYM:
+        flags = re.NOFLAG if is_plain_word(word.lower(), language) else re.IGNORECASE
+        return re.compile(f"{re.escape(word)}s?", flags).fullmatch
+    if language == "it" and (entry := lemma(word.lower(), language)):  # Its keys lack the gender.
+        return lambda other: lemma(other.lower(), language) in (entry, word.lower(), None)
+    return None

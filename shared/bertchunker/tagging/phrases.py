@@ -11,7 +11,7 @@ from bertchunker.support.arrays import Bools, Ints
 from bertchunker.tagging.analysis import Analysis
 from bertchunker.tagging.hashing import MIXER
 from bertchunker.tagging.roles import ADJECTIVE, LETTERS, LINK, NAME, NOUN, OUTSIDE, Roles
-from bertchunker.tagging.tokens import HEADING, INLINE_CODE, preceding
+from bertchunker.tagging.tokens import HEADING, INLINE_CODE, following, preceding
 
 LONGEST = 5
 
@@ -19,14 +19,16 @@ LONGEST = 5
 # The first pattern is a phrase wherever it stands, and the second only if its document repeats it.
 _ROMANCE = "NA{0,2}|N?P{1,4}|NA?LT?(NA?|P{1,3})|P{1,2}LT?P{1,2}", "AN|NA?N|P{1,2}A|PLT?N"
 _PATTERNS = {
-    "en": ("[ANP]{0,3}[NP]|P{5}|P{1,2}LP{1,2}", "NLN"),
-    "de": ("A?N|A?P{1,4}", "[NP]{2}"),
+    "en": ("[ANP]{0,3}N|[AP]{0,3}P|P{5}|P{1,2}LP{1,2}", "NLN|[ANP]{1,3}P"),
+    "de": ("N|A?P{1,4}", "[ANP]N|[NP]P"),
     "nl": ("A?N|A?P{1,4}|P{1,2}(LT?|T)P", "[NP]{2}|NLT?[NP]"),
     "ru": ("A{0,2}N|A?P{1,3}|A?NA?N", "A?NP{1,2}|NNN|PN"),
     **dict.fromkeys(["es", "fr", "it", "pt"], _ROMANCE),
 }
 _CAUTIOUS = "N|P{1,3}", "[NP]{2}"
 _SURE, _IF_REPEATED = 1, 2
+_QUESTION_WORDS = frozenset("how why when where what".split())
+_ARTICLES = frozenset("a an the".split())
 
 
 class Spans(NamedTuple):
@@ -45,6 +47,12 @@ class Spans(NamedTuple):
         np.maximum.at(reach, self.firsts[outer] + 1, stops[outer])
         is_inside: Bools = reach[self.firsts + 1] > stops
         return is_inside | (np.maximum.accumulate(reach)[self.firsts] >= stops)
+
+
+@cache
+def letters_of(shape: int) -> str:
+    """Return the roles of a run's words in the letters of the patterns."""
+    return "".join(LETTERS[int(digit)] for digit in f"{shape:o}")
 
 
 @cache
@@ -78,6 +86,9 @@ def find_spans(analysis: Analysis, words: Roles) -> Spans:
     # An adjective before a noun is that noun's, as in "licence open source".
     cannot_end[:-1] |= (roles[:-1] == ADJECTIVE) & (roles[1:] == NOUN) & tokens.joined[1:]
 
+    if analysis.language == "en":
+        cannot_end |= _ends_a_question(analysis, words)
+
     is_attached = words.goes_on & preceding(
         (roles == LINK) & words.goes_on & preceding(roles == NOUN)
     )
@@ -103,3 +114,15 @@ def find_spans(analysis: Analysis, words: Roles) -> Spans:
     columns = list(map(np.concatenate, zip(*levels, strict=True)))
     order = columns[0].argsort(kind="stable")
     return Spans(*(column[order] for column in columns))
+
+
+def _ends_a_question(analysis: Analysis, words: Roles) -> Bools:
+    """A clause needs a verb, so in "How encryption works" the last word is one."""
+    tokens = analysis.tokens
+    in_run = (words.roles != OUTSIDE) & tokens.joined | analysis.among(_ARTICLES)[tokens.ids]
+    before_run = np.maximum.accumulate(np.arange(len(in_run)) * ~in_run)
+    is_asked = (
+        analysis.among(_QUESTION_WORDS)[tokens.ids[before_run]] & tokens.opens_line[before_run]
+    )
+    ends: Bools = is_asked & preceding(in_run) & ~following(tokens.joined)
+    return ends

@@ -1,6 +1,7 @@
 """Picking keywords from scored candidates."""
 
-from functools import reduce
+import re
+from functools import lru_cache, reduce
 from operator import attrgetter, or_
 
 import numpy as np
@@ -8,20 +9,30 @@ import numpy as np
 from bertchunker.support.arrays import Floats
 from bertchunker.tagging.shortlist import Candidate
 
-_USES_APART = 4
+_FAR_BETTER = 1.0  # in log odds
 
 
-def by_score(candidates: list[Candidate], count: int) -> list[Candidate]:
+def by_score(candidates: list[Candidate], count: int, yields: bool = True) -> list[Candidate]:
     """Return the best candidates, best first.
 
-    Each region of a long text has one among them. A part of a better phrase is left out, unless
-    the text often uses it apart from that phrase.
+    Each region of a long text has one among them. None is a part of another. With `yields`, a
+    part gives way to a phrase that holds it, unless it is far better.
     """
     chosen: list[Candidate] = []
     waiting = reduce(or_, map(attrgetter("regions"), candidates), 0)
     for candidate in sorted(candidates, key=attrgetter("score"), reverse=True):
-        has_room = candidate.regions & waiting or len(chosen) + waiting.bit_count() < count
-        if has_room and not _is_covered(candidate, chosen):
+        own = _atoms(candidate.bases)
+        if kin := [other for other in chosen if not own.isdisjoint(_atoms(other.bases))]:
+            parts = [other for other in kin if own >= _atoms(other.bases)]
+            if any(own <= _atoms(other.bases) for other in kin):
+                continue
+            if parts and (not yields or parts[0].score > candidate.score + _FAR_BETTER):
+                continue
+            if parts:
+                chosen[chosen.index(parts[0])] = candidate._replace(score=parts[0].score)
+                chosen = [other for other in chosen if other not in parts]
+                continue
+        if candidate.regions & waiting or len(chosen) + waiting.bit_count() < count:
             chosen.append(candidate)
             waiting &= ~candidate.regions
             if len(chosen) == count:
@@ -29,12 +40,10 @@ def by_score(candidates: list[Candidate], count: int) -> list[Candidate]:
     return chosen
 
 
-def _is_covered(candidate: Candidate, chosen: list[Candidate]) -> bool:
-    if candidate.uses < _USES_APART:
-        for other in chosen:
-            if candidate.bases[0] in other.bases and set(candidate.bases) <= set(other.bases):
-                return True
-    return False
+@lru_cache(maxsize=1 << 16)
+def _atoms(bases: tuple[str, ...]) -> frozenset[str]:
+    """Take compounds apart: "store-dir" holds "store"."""
+    return frozenset(atom.rstrip("es") for atom in re.split("[-_./ ]", " ".join(bases)))
 
 
 def farthest_apart(ranked: list[Candidate], vectors: Floats, count: int) -> list[Candidate]:

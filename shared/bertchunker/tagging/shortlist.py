@@ -1,7 +1,7 @@
 """From a batch's scored candidates to each chunk's best, as records that methods can read."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,10 @@ from bertchunker.tagging.analysis import as_tag
 from bertchunker.tagging.candidates import Candidates
 from bertchunker.tagging.hashing import best_of_groups
 from bertchunker.tagging.parts_of_speech import CAPITAL
+from bertchunker.tagging.phrases import letters_of
 from bertchunker.tagging.roles import ADJECTIVE
-from bertchunker.tagging.tokens import CODE, HEADING
+from bertchunker.tagging.spelling import AT_START, IN_CODE, IN_SENTENCE, IN_TITLE, dictionary_form
+from bertchunker.tagging.tokens import CODE, COMMA, HEADING, INLINE_CODE, following
 
 _WORDS_PER_REGION, _MOST_REGIONS = 250, 16
 _ENDINGS_OF_ONE_LENGTH = "it", "ru"  # In the others, the dictionary form is the shortest.
@@ -65,8 +67,17 @@ def shortlists(
     groups, chunks = candidates.kept[best], chunks[best]
 
     firsts, lengths = uses.firsts[local.firsts[groups]], uses.lengths[local.firsts[groups]]
-    shown = _best_spellings(candidates)[candidates.counted.spread.members[groups]]
+    places = _places(candidates)
+    use = _best_uses(candidates, places)[candidates.counted.spread.members[groups]]
+    shown = uses.firsts[use]
     texts = slices(batch.analysis.text, tokens.starts[shown], tokens.ends[shown + lengths - 1])
+    spelled = map(
+        dictionary_form,
+        as_tag("\0".join(texts)).split("\0"),
+        map(letters_of, uses.shapes[use].tolist()),
+        places[use].tolist(),
+        repeat(batch.analysis.language),
+    )
     bases = np.array(batch.analysis.bases, object)[tokens.ids].tolist()
     spans = zip(firsts.tolist(), (firsts + lengths).tolist(), strict=True)
     columns = (
@@ -79,7 +90,7 @@ def shortlists(
     found = list(
         map(
             Candidate,
-            as_tag("\0".join(texts)).split("\0"),
+            spelled,
             [tuple(bases[first:stop]) for first, stop in spans],
             *(column.tolist() for column in columns),
         )
@@ -103,24 +114,35 @@ def _regions(candidates: Candidates, count: int) -> tuple[Ints, Ints]:
     return uses.argmax(axis=1), suits @ (1 << np.arange(most)) * (counts[chunks] > 1)
 
 
-def _best_spellings(candidates: Candidates) -> Ints:
-    """Return the first word of the use that spells each phrase for its whole document.
+def _places(candidates: Candidates) -> Ints:
+    """Tell what the capitals of each use are worth. A phrase that stands apart is a title."""
+    tokens, uses = candidates.batch.analysis.tokens, candidates.uses
+    zones, lasts = tokens.zones[uses.firsts], uses.firsts + uses.lengths - 1
+    is_first = ~tokens.joined[uses.firsts] & (tokens.last_marks[uses.firsts] != COMMA)
+    is_first &= ~tokens.after_apostrophe()[uses.firsts]
+    is_title = (zones & HEADING != 0) | is_first & ~following(tokens.joined)[lasts]
+    is_code = (zones | tokens.zones[lasts]) & (CODE | INLINE_CODE) != 0
+    return np.select([is_code, is_title, is_first], [IN_CODE, IN_TITLE, AT_START], IN_SENTENCE)
 
-    It is in the dictionary form if one is, in prose, and not capitalised by its place alone.
+
+def _best_uses(candidates: Candidates, places: Ints) -> Ints:
+    """Return the use that tells most about each phrase's spelling in its document.
+
+    It is in prose, in lower case if one is, and else where its capitals are meant.
     """
     batch, uses, counted = candidates.batch, candidates.uses, candidates.counted
     if not len(uses.firsts):
         return uses.firsts
-    tokens, firsts = batch.analysis.tokens, uses.firsts
-    lasts = firsts + uses.lengths - 1
-    lengths = batch.analysis.shapes.lengths[tokens.ids]
-    faults = 8 * (lengths[firsts] + lengths[lasts])
+    shapes, ids = batch.analysis.shapes, batch.analysis.tokens.ids
+    first, last = ids[uses.firsts], ids[uses.firsts + uses.lengths - 1]
+    has_capital = shapes.first == CAPITAL
+    faults = 128 * places + shapes.lengths[first] + shapes.lengths[last]
+    faults += 160 * (has_capital[first].astype(np.intp) + has_capital[last]) + 1000 * (
+        places == IN_CODE
+    )
+    faults += 64 * shapes.is_acronym[first]
     if batch.analysis.language in _ENDINGS_OF_ONE_LENGTH:
-        heads = firsts + (batch.words.roles[firsts] == ADJECTIVE)
-        faults += 64 * (batch.words.plainness[heads] < 0)
-    is_capital = batch.analysis.shapes.first[tokens.ids[firsts]] == CAPITAL
-    is_placed = batch.words.opens_sentence[firsts] | (tokens.zones[firsts] & HEADING != 0)
-    faults += 2 * (is_capital & is_placed) + (tokens.zones[firsts] & HEADING != 0)
-    faults += 1000 * (tokens.zones[firsts] & CODE != 0)
+        heads = uses.firsts + (batch.words.roles[uses.firsts] == ADJECTIVE)
+        faults += 32 * (batch.words.plainness[heads] < 0)
     openings = counted.local.firsts[counted.spread.firsts]
-    return np.minimum.reduceat(faults << 32 | firsts, openings) & 0xFFFFFFFF
+    return np.minimum.reduceat(faults << 32 | np.arange(len(faults)), openings) & 0xFFFFFFFF

@@ -59,7 +59,7 @@ class Tagger:
         ranker: `"score"`, or `"diversity"` for good keywords that are far apart in meaning.
         stop_phrases: Phrases that no tag may contain, in any case or inflection.
         vocabulary: Terms that tag, in this spelling, every text that holds them in any case or
-            inflection. They come first, with a score of 1.
+            inflection. They come first, with a score of 1. "IT" does not match the word "it".
 
     Raises:
         ValueError: If a setting is unknown or out of range, or a term has no word.
@@ -256,14 +256,14 @@ class Tagger:
         found = method.apply(batch.texts, found, language, self.model)
         if method.rescore and (banned := self._banned(language)):  # It may write its own phrases.
             found = [[c for c in each if c.end or not any(banned.find(c.text))] for each in found]
-        found = [by_score(each, pool) for each in found]
+        found = [by_score(each, pool, not method.wants_pairs) for each in found]
         if self.ranker == "diversity" and any(found):
             from bertchunker.tagging.neural.encoder import embed_candidates
 
             encoder = self.model if method.takes_encoder else None
             vectors = embed_candidates(found, encoder, language)
             found = list(map(farthest_apart, found, vectors, repeat(count)))
-        if matcher := _matcher(tuple(self.vocabulary), language):
+        if matcher := _matcher(tuple(self.vocabulary), language, True):
             return with_vocabulary(batch, found, matcher, count)
         return found
 
@@ -272,8 +272,8 @@ class Tagger:
 
 
 @lru_cache(maxsize=32)
-def _matcher(phrases: tuple[str, ...], language: str) -> Matcher | None:
-    return Matcher(phrases, language) if phrases else None
+def _matcher(phrases: tuple[str, ...], language: str, strict: bool = False) -> Matcher | None:
+    return Matcher(phrases, language, strict=strict) if phrases else None
 
 
 def keyword_count(texts: object, top_n: int | None, default: int) -> int:
