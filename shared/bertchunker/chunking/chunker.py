@@ -25,7 +25,7 @@ from bertchunker.text.document import Document
 from bertchunker.text.origins import Origin
 
 # Raise it when the same settings give other results, to refresh users' caches.
-ALGORITHM_VERSION = 3
+ALGORITHM_VERSION = 4
 
 _BATCH_LENGTH = 1 << 18
 _BATCH_TEXTS = 512

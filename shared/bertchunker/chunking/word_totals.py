@@ -4,8 +4,6 @@ Most tokenizers never join across a single space between two words. A span's siz
 its first word, plus those of the others with their spaces.
 """
 
-from collections.abc import Callable, Sequence
-
 import numpy as np
 
 from bertchunker.support.arrays import Bools, Ints, locate, running_total, slices
@@ -28,8 +26,8 @@ class WordTotals:
         is_long = ends - starts > _LONGEST_WORD
         sizes = np.zeros(len(starts), np.int32)
 
-        def count(words: Ints) -> Ints:
-            return _count_distinct(counter.count_words, slices(text, starts[words], ends[words]))
+        def count(words: Ints) -> list[int]:
+            return counter.count_words(slices(text, starts[words], ends[words]))
 
         if groups := list(in_slices(np.flatnonzero(~is_long), _WORDS_AT_ONCE)):
             sizes[~is_long] = np.concatenate(spread(count, groups))
@@ -47,8 +45,9 @@ class WordTotals:
         tails = slices(text, spaces[lasts], ends[known])
         sizes = np.zeros(len(starts), np.int64)
         sizes[known] = self._totals[lasts] - self._totals[firsts]
-        sizes[known] += _count_distinct(counter.count, heads)
-        sizes[known] += _count_distinct(counter.count_words, tails)
+        sizes[known] += np.array([counter.count_heads(heads), counter.count_words(tails)], int).sum(
+            0
+        )
         return sizes, known
 
 
@@ -58,9 +57,3 @@ def _find_spaces(block: str, offset: int) -> list[Ints]:
     is_safe = TRAITS[points[spaces - 1]] & (LETTER | DIGIT | STOP | PAUSE | CLOSER) != 0
     is_safe &= TRAITS[points[spaces + 1]] & (LETTER | DIGIT) != 0
     return [(spaces[is_safe] + offset).astype(np.int32)]
-
-
-def _count_distinct(count: Callable[[Sequence[str]], Ints], texts: list[str]) -> Ints:
-    distinct = list(set(texts))
-    sizes = dict(zip(distinct, count(distinct).tolist(), strict=True))
-    return np.fromiter(map(sizes.__getitem__, texts), np.int64, len(texts))

@@ -46,7 +46,10 @@ class SentenceScorer:
         scores = np.full(len(document.starts), np.nan, np.float32)
         if len(scores) and len((reader := FeatureReader(document, skipped)).units):
             ranks = np.split(reader.ranks(), reader.first_units[1:])
-            shape = list(map(len, ranks)), self._width, self._context, _WINDOWS_PER_TASK
+            # Even one document of middling length is shared between two threads.
+            half = len(reader.units) // (2 * (self._width - 3 * self._context)) + 1
+            per_task = min(max(half, _WINDOWS_PER_RUN), _WINDOWS_PER_TASK)
+            shape = list(map(len, ranks)), self._width, self._context, per_task
             logits = score_in_windows(*shape, partial(self._run, reader), ranks)
             scores[reader.units] = np.concatenate(logits)
         return scores

@@ -43,6 +43,8 @@ class Batch:
         banned: Matcher | None = None,
     ) -> None:
         self.texts, self.documents = texts, np.array(documents, np.intp)
+        self.is_aside = np.zeros(len(texts), bool)
+        """The chunks that are not in their document's language."""
         gap = np.zeros(len(_AFTER_A_CHUNK), np.uint8)
         flags = np.concatenate([part for each in zones for part in (each, gap)])
         self.analysis = Analysis(_AFTER_A_CHUNK.join([*texts, ""]), language, flags)

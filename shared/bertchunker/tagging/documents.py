@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from statistics import mode
 
 from bertchunker.records import Chunk, Source
 from bertchunker.support.checks import check_text
@@ -45,6 +46,7 @@ class Documents:
         self.owners = [number for number, each in enumerate(texts) for _ in each]
         found = [[language] * len(self.texts)] if language else chunk_languages(texts)
         self.languages = [code for each in found for code in each]
+        self.main_languages = [mode(self.languages[a:b] or ["en"]) for a, b in pairwise(self.edges)]
 
     def batches(self, banned: Callable[[str], Matcher | None]) -> Iterator[tuple[list[int], Batch]]:
         """Yield batches that cover all the chunks, each with its chunks' numbers."""
@@ -56,7 +58,9 @@ class Documents:
             for part in self._parts(numbers):
                 texts, owners = [self.texts[n] for n in part], [self.owners[n] for n in part]
                 flags = [zones[n] for n in part]
-                yield part, Batch(texts, flags, owners, language, banned(language))
+                batch = Batch(texts, flags, owners, language, banned(language))
+                batch.is_aside[:] = [self.main_languages[owner] != language for owner in owners]
+                yield part, batch
 
     def _parts(self, numbers: list[int]) -> Iterator[list[int]]:
         """Divide chunks at places that depend on their own document alone."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
-from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -167,6 +166,6 @@ def salient_words(
     labels = [*filter(None, titles), *dict.fromkeys(title for path in paths for title in path)]
     labels_in = cache(lambda language: Labels(labels, language, banned(language)))
     return [
-        SalientWords(labels_in(mode(documents.languages[a:b] or ["en"])), range(a, b), locate)
-        for a, b in pairwise(documents.edges)
+        SalientWords(labels_in(language), range(*span), locate)
+        for language, span in zip(documents.main_languages, pairwise(documents.edges), strict=True)
     ]

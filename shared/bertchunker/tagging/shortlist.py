@@ -122,6 +122,9 @@ def _places(candidates: Candidates) -> Ints:
     is_first &= ~tokens.after_apostrophe()[uses.firsts]
     is_title = (zones & HEADING != 0) | is_first & ~following(tokens.joined)[lasts]
     is_code = (zones | tokens.zones[lasts]) & (CODE | INLINE_CODE) != 0
+    if (batch := candidates.batch).analysis.language != "en":
+        # A reference or a quotation is not worth the half second that a dictionary takes to load.
+        is_code |= batch.is_aside[batch.chunk_of_word[uses.firsts]]
     return np.select([is_code, is_title, is_first], [IN_CODE, IN_TITLE, AT_START], IN_SENTENCE)
 
 

@@ -43,7 +43,8 @@ def lemma(word: str, language: str) -> str | None:
     """Return a word's entry in a dictionary of its language, or `None` if it has none."""
     import simplemma  # It takes a while to load, and English does without it.
 
-    return simplemma.lemmatize(word, language) if simplemma.is_known(word, language) else None
+    is_known = simplemma.is_known(word, language, low_memory=True)
+    return simplemma.lemmatize(word, language, low_memory=True) if is_known else None
 
 
 def is_plain_word(word: str, language: str) -> bool:

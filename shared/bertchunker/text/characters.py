@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from bertchunker.support.workers import in_slices, spread
 
 _BLOCK_LENGTH = 1 << 17
 _BLOCKS_AT_ONCE = 32
+_MOST_BYTES, _BYTES_PER_ENTRY = 30_000_000, 130  # of remembered words
 _BLOCK_END = re.compile(r"[ \n](?=\w)|。(?=[一-鿿])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -61,3 +63,20 @@ class CharacterTable:
                 self._values[point] = self._describe(chr(point)) | 0x8000
             values = self._values.take(points)
         return values
+
+
+class Remembered[Value]:
+    """A value for each word, worked out on first sight and kept within a bound."""
+
+    def __init__(self, find: Callable[[list[str]], dict[str, Value]]) -> None:
+        self._find, self._known, self._bytes = find, dict[str, Value](), 0
+
+    def __call__(self, words: list[str]) -> list[Value]:
+        """Return the value of each."""
+        if self._bytes > _MOST_BYTES:
+            self._known, self._bytes = {}, 0
+        known = self._known  # Another thread may replace it, but takes nothing out.
+        if new := list(set(filterfalse(known.__contains__, words))):
+            known |= self._find(new)
+            self._bytes += sum(map(len, new)) + _BYTES_PER_ENTRY * len(new)
+        return list(map(known.__getitem__, words))

@@ -31,6 +31,7 @@ _LONGEST_RUN = 32_768
 
 class _TokenizersCounter(WordCounter):
     def __init__(self, tokenizer: Tokenizer, name: str | None) -> None:
+        super().__init__()
         self.name = name
         self._tokenizer = plain_copy(tokenizer)
         self.splits_at_spaces = _splits_at_spaces(self._tokenizer)
@@ -71,6 +72,7 @@ def _splits_at_spaces(tokenizer: Tokenizer) -> bool:
 
 class _TiktokenCounter(WordCounter):
     def __init__(self, encoding: Any) -> None:
+        super().__init__()
         self.name = f"tiktoken:{encoding.name}"
         self._encode = encoding.encode_ordinary
         self.splits_at_spaces = encoding.name in _TIKTOKEN_NAMES

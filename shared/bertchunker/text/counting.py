@@ -9,7 +9,7 @@ import numpy as np
 from bertchunker.support.arrays import Ints, running_total
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import in_slices
-from bertchunker.text.characters import encodable
+from bertchunker.text.characters import Remembered, encodable
 from bertchunker.text.wordpiece import built_in_wordpiece
 
 _DIVIDER = " ~"
@@ -57,8 +57,16 @@ class WordCounter(Counter):
     splits_at_spaces: bool
     """Whether it is sure never to join two words across a single space."""
 
-    def count_words(self, words: Sequence[str]) -> Ints:
-        """Return what each word adds to a text. A word starts with its space, or is empty."""
+    def __init__(self) -> None:
+        self.count_words = Remembered(self._count_new)
+        """Gives what each word adds to a text. A word starts with its space, or is empty."""
+        self.count_heads = Remembered(self._count_first)
+        """Gives the size of each word as the start of a text, special tokens included."""
+
+    def _count_first(self, words: list[str]) -> dict[str, int]:
+        return dict(zip(words, self.count(words).tolist(), strict=True))
+
+    def _count_new(self, words: list[str]) -> dict[str, int]:
         divider = self._ids(_DIVIDER)
         plain = [word for word in words if _DIVIDER[-1] not in word]
         ids = self._ids(encodable(_DIVIDER.join([*plain, ""])))
@@ -68,8 +76,7 @@ class WordCounter(Counter):
             sizes = dict(
                 zip(plain, (np.diff(ends, prepend=-1) - len(divider)).tolist(), strict=True)
             )
-        sizes |= {word: len(self._ids(encodable(word))) for word in words if word not in sizes}
-        return np.fromiter(map(sizes.__getitem__, words), np.int64, len(words))
+        return sizes | {w: len(self._ids(encodable(w))) for w in words if w not in sizes}
 
     @abstractmethod
     def _ids(self, text: str) -> Ints:

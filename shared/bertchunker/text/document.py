@@ -1,6 +1,7 @@
 """A text and what has been found out about it, shared by the scorer and the counter."""
 
 import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,6 @@ class Document:
         layout = read_layout(self.text, self.text_starts, sources)
         self.words, self.kinds, self.depths, self.headings, self.blocks = layout
         self.starts: Ints = self.words.starts
-        self._pieces: Pieces | None = None
 
     def outline(self) -> Outline:
         """Return what later steps need of the layout."""
@@ -53,7 +53,7 @@ class Document:
         part.text, part.text_starts = self.text[start:end], self.text_starts[:1]
         part.kinds, part.depths, part.starts = self.kinds[own], self.depths[own], part.words.starts
         part.headings, part.blocks, _ = self.outline().within(start, end, -start)
-        part._pieces = None
+        vars(part).pop("pieces", None)
         return part
 
     @property
@@ -61,13 +61,10 @@ class Document:
         """The index of each text's first word."""
         return locate(self.starts, self.text_starts)
 
-    @property
+    @cached_property
     def pieces(self) -> Pieces:
         """The text in the built-in WordPiece."""
-        # Before Python 3.12, `cached_property` would hold one lock for all documents.
-        if self._pieces is None:
-            self._pieces = built_in_wordpiece().read(self.text)
-        return self._pieces
+        return built_in_wordpiece().read(self.text)
 
 
 def _with_plain_start(text: str) -> str:

@@ -70,7 +70,8 @@ def find_sentences(text: str, words: Words, text_starts: Ints) -> Ints:
     goes_on[goes_on] = _has_capital_nearby(words, lasts[goes_on], text_starts)
     lasts = lasts[~goes_on]
 
-    short = lasts[words.ends[lasts] - words.starts[lasts] <= _LONGEST_ABBREVIATION]
+    lengths = words.ends[lasts] - words.starts[lasts]
+    short = lasts[(lengths > 1) & (lengths <= _LONGEST_ABBREVIATION)]  # A lone stop is one.
     spellings = slices(text, words.starts[short], words.ends[short])
     # Most are plain words, which this tells faster than the full test.
     stems = enumerate(word[:-1].lower() for word in spellings)

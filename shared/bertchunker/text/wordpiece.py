@@ -2,10 +2,11 @@
 
 BERT first splits text into pieces (runs of letters, single punctuation marks, single ideographs)
 and tokenises each alone. Most pieces are whole vocabulary entries, which an array look-up finds
-many times faster than the tokenizer. Only the distinct remaining pieces go to the tokenizer.
+many times faster than the tokenizer. The others go to the tokenizer, and are then remembered.
 """
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,13 @@ from tokenizers import Tokenizer
 
 from bertchunker.support.arrays import Bools, Ints, locate, ranges, running_total, slices
 from bertchunker.support.saved_folders import blaming
-from bertchunker.text.characters import CharacterTable, code_points, encodable, scan_blocks
+from bertchunker.text.characters import (
+    CharacterTable,
+    Remembered,
+    code_points,
+    encodable,
+    scan_blocks,
+)
 
 BUILT_IN_FOLDER = Path(__file__).parents[1] / "model"
 
@@ -87,6 +94,7 @@ class WordPiece:
         self.size = len(vocabulary)
         self.unknown_id: int = vocabulary["[UNK]"]
         self._divider_id = vocabulary["|"]
+        self._known = Remembered(self._tokenise)
         self._characters = CharacterTable(self._describe)
 
         entries = [entry for entry in vocabulary if entry.isascii() and len(entry) < _KEY_BYTES]
@@ -129,14 +137,19 @@ class WordPiece:
         heads, tails = _keys(traits[1:].astype(np.uint8).tobytes(), starts, lengths)
         entries = self._slot_ids.take(_slots(heads, tails)).astype(np.intp)
         missed = np.flatnonzero((self._heads[entries] != heads) | (self._tails[entries] != tails))
-        other_ids, other_starts, other_counts, other_costs = self._tokenise(
-            slices(encodable(text), starts[missed], ends[missed])
-        )
+        firsts, spans = starts[missed], lengths[missed]
+        found = self._known(slices(text, firsts, firsts + np.minimum(spans, _LONGEST_TOKENISED)))
+        other_ids = np.frombuffer(b"".join(found), np.uint16)
+        other_counts = np.fromiter(map(len, found), np.intp, len(found)) // other_ids.itemsize
         counts, costs = np.ones((2, len(starts)), np.int32)
-        counts[missed], costs[missed] = other_counts, other_costs
+        counts[missed] = other_counts
         ids = np.repeat(entries.astype(np.uint16), counts)
-        missed_starts = missed + running_total(other_counts - 1)[:-1]
-        ids[ranges(missed_starts, other_counts)] = other_ids[ranges(other_starts, other_counts)]
+        ids[ranges(missed + running_total(other_counts - 1)[:-1], other_counts)] = other_ids
+        unknown = running_total(other_ids == self.unknown_id)[running_total(other_counts)]
+        charged = (np.diff(unknown) > 0) | (other_counts == 0) | (spans > _LONGEST_REAL_WORD)
+        costs[missed] = np.maximum(
+            other_counts, charged * -(-spans // _UNKNOWN_CHARACTERS_PER_TOKEN)
+        )
 
         stems = heads & _BYTE_MASKS[_STEM_LETTERS]
         # A byte is too little to tell ideographs apart.
@@ -151,22 +164,16 @@ class WordPiece:
             ids,
         )
 
-    def _tokenise(self, pieces: list[str]) -> tuple[Ints, Ints, Ints, Ints]:
-        """Return a pool of ids, and each piece's start in it, token count and cost."""
-        numbers = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
-        order = np.fromiter(map(numbers.__getitem__, pieces), np.intp, len(pieces))
-        lengths = np.fromiter(map(len, numbers), np.intp, len(numbers))
+    def _tokenise(self, pieces: list[str]) -> dict[str, bytes]:
+        """Return each piece's ids, at two bytes each."""
         # "|" can divide the pieces: it is part of none, and the look-up finds it where it is one.
-        joined = "|".join([*(piece[:_LONGEST_TOKENISED] for piece in numbers), ""])
+        joined = encodable("|".join([*pieces, ""]))
         # Unlike `encode`, this skips offsets and releases the interpreter lock.
         [encoding] = self.tokenizer.encode_batch_fast([joined], add_special_tokens=False)
-        ids = np.array(encoding.ids, np.intp)
-        edges = np.concatenate(([0], np.flatnonzero(ids == self._divider_id) + 1))
-        counts = np.diff(edges) - 1
-        has_unknown = np.diff(running_total(ids == self.unknown_id)[edges]) > 0
-        charged = has_unknown | (counts == 0) | (lengths > _LONGEST_REAL_WORD)
-        costs = np.maximum(counts, charged * -(-lengths // _UNKNOWN_CHARACTERS_PER_TOKEN))
-        return ids, edges[order], counts[order], costs[order]
+        ids = np.array(encoding.ids, np.uint16)
+        ends, packed = (2 * np.flatnonzero(ids == self._divider_id)).tolist(), ids.tobytes()
+        spans = zip(pieces, pairwise([-2, *ends]), strict=True)
+        return {piece: packed[start + 2 : end] for piece, (start, end) in spans}
 
 
 @cache

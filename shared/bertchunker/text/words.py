@@ -1,5 +1,6 @@
 """Words: the stretches of text that only a last resort may cut."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,11 @@ _PATTERNS = {
     CELL_EDGE: r"[|\t]",
     _ENDS_UNSPACED: r"[。！？｡，、；：」』।॥።။។]",
 }
+_compiled = cache(regex.compile)
 
 
 def _describe(character: str) -> int:
-    matches = (trait for trait, pattern in _PATTERNS.items() if regex.match(pattern, character))
+    matches = (trait for trait, pattern in _PATTERNS.items() if _compiled(pattern).match(character))
     return sum(matches) | SPACE * character.isspace()
 
 
