@@ -92,3 +92,11 @@ def test_context_and_chunk_fit_the_limit_together(handbook, tokenizer, size):
     [found] = split_with_context(chunker, [handbook], reserves=[2])
     assert max(chunker.count(each.embedded_text for each in found)) <= size - 2
     assert size == 12 or all(each.context for each in found)
+
+
+def test_a_context_that_does_not_fit_loses_its_outer_headings_first():
+    titles = ["Island", "Buildings and all of their many outhouses " * 3, "Roof"]
+    body = "The rain runs off the slates into two tanks. " * 9
+    text = "".join(f"{'#' * n} {title}\n\n" for n, title in enumerate(titles, 1)) + body
+    [chunks] = split_with_context(Chunker(32), [text])
+    assert chunks[-2].context == "Island, Roof"

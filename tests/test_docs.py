@@ -5,6 +5,7 @@ import runpy
 import shutil
 
 import pytest
+from chromadb.api.client import SharedSystemClient
 
 from conftest import ROOT
 
@@ -18,9 +19,15 @@ def test_pages(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", text):
+        titles = re.findall(r"(?m)^#+ (.*)", (page.parent / (link or page.name)).read_text("utf-8"))
+        assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-").lower() for t in titles], (
+            anchor
+        )
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {}
+    SharedSystemClient.clear_system_cache()  # Chroma knows a folder by its relative path.
     for block in BLOCK.findall(text):
         exec(compile(block, page.name, "exec"), namespace)
 
@@ -28,9 +35,15 @@ def test_pages(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "example", sorted(ROOT.glob("examples/*_retrieval.py")), ids=lambda file: file.name
 )
-def test_examples_find_the_answer(example, capsys):
-    runpy.run_path(str(example), run_name="__main__")
-    assert "They arrive in April" in capsys.readouterr().out
+def test_examples_find_the_answer(example, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for changes in "added=2", "unchanged=2":
+        runpy.run_path(str(example), run_name="__main__")
+        printed = capsys.readouterr().out
+        assert changes in printed
+        assert re.search(
+            r"handbook.pdf, page \d, Keeping a small island > [^\[]*They arrive in April", printed
+        )
 
 
 def test_the_gapping_examples_grammar_and_metric():

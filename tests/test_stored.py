@@ -6,16 +6,27 @@ import tarfile
 
 import numpy as np
 import pytest
-from llama_index.core import Document
+from langchain_core.documents import Document as LangChainDocument
+from langchain_core.embeddings import DeterministicFakeEmbedding
+from langchain_core.vectorstores import InMemoryVectorStore
+from llama_index.core import Document, MockEmbedding, StorageContext, load_index_from_storage
 
 from bertchunker import ChunkClassifier, Chunker, Tagger, TermExtractor
+from bertchunker.cli import main
 from bertchunker.support.fingerprints import hash_files
 from bertchunker.support.saved_folders import CHECKSUMS_FILE
 from bertchunker.tagging.analysis import ANALYSIS_VERSION
 from bertchunker.tagging.hashing import DATA_FOLDER
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER
 from conftest import ROOT
-from llama_index_bertchunker import BertKeywordExtractor, BertNodeParser
+from langchain_bertchunker import BertTextSplitter, BlendedEmbeddings, BlendedRetriever
+from llama_index_bertchunker import (
+    BertKeywordExtractor,
+    BertNodeParser,
+    BertPipeline,
+    BlendedEmbedder,
+    PassageJoiner,
+)
 
 STORED = ROOT / "tests" / "stored"
 RESULTS = json.loads((STORED / "results.json").read_text())
@@ -112,3 +123,50 @@ def test_the_settings_of_an_extractor(monkeypatch):
     learned = BertKeywordExtractor.from_json((STORED / "extractor_with_roger.json").read_text())
     [node] = learned([Document(text=RESULTS["texts"][0])])
     assert "chest pain" in node.metadata["excerpt_keywords"]
+
+
+SECOND = STORED / "0.2.0"
+LIGHT, BOAT = (SECOND / "light.md").read_text().strip(), "The boat comes on Thursdays."
+
+
+def test_a_langchain_store_is_searched_replaced_in_and_deleted_from():
+    embeddings = BlendedEmbeddings(DeterministicFakeEmbedding(size=4))
+    store = InMemoryVectorStore.load(str(SECOND / "langchain_store.json"), embeddings)
+    retriever = BlendedRetriever(vectorstore=store, splitter=BertTextSplitter(64))
+    assert {each.page_content for each in retriever.invoke("lamp")} == {LIGHT, BOAT}
+    retriever.add_documents([LangChainDocument("It is dark.", id="a")])
+    assert {each.page_content for each in retriever.invoke("lamp")} == {"It is dark.", BOAT}
+    retriever.delete(["b"])
+    assert [row["text"] for row in store.store.values()] == ["It is dark."]
+
+
+def test_a_llama_index_store_is_searched_replaced_in_and_deleted_from():
+    stored, model = (
+        StorageContext.from_defaults(persist_dir=SECOND / "llama_index_store"),
+        MockEmbedding(4),
+    )
+    index = load_index_from_storage(stored, embed_model=model)
+
+    def passages():
+        hits = index.as_retriever(similarity_top_k=20).retrieve("lamp")
+        return {each.text for each in PassageJoiner(index=index).postprocess_nodes(hits)}
+
+    assert passages() == {LIGHT, BOAT}
+    pipeline = BertPipeline(index, transformations=[BertNodeParser(64), BlendedEmbedder(model)])
+    pipeline.run(documents=[Document(text="It is dark.", id_="a")])
+    assert passages() == {"It is dark.", BOAT}
+    pipeline.delete(["b"])
+    assert passages() == {"It is dark."}
+
+
+def test_the_settings_of_the_second_releases_parser():
+    parser = BertNodeParser.from_json((SECOND / "parser.json").read_text())
+    assert (parser.chunk_overlap, parser.sections, parser.join_pages) == (30, False, True)
+
+
+def test_a_row_has_the_fields_that_it_had(monkeypatch, capsys):
+    monkeypatch.chdir(SECOND)
+    assert main(["split", "light.md", "--tags"]) == 0
+    old, new = json.loads((SECOND / "rows.jsonl").read_text()), json.loads(capsys.readouterr().out)
+    assert list(new) == list(old)
+    assert new | {"keywords": old["keywords"]} == old

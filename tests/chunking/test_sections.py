@@ -2,6 +2,7 @@
 
 from random import Random
 
+import numpy as np
 import pytest
 
 from bertchunker import Chunker, ZeroScorer
@@ -84,3 +85,27 @@ def test_an_added_sentence_changes_no_distant_chunk(handbook):
     before = distant(paragraphs)
     edits = ([*paragraphs[:n], "It rained.", *paragraphs[n:]] for n in range(10))
     assert sum(distant(edit) == before for edit in edits) >= 9
+
+
+def test_a_stub_joins_its_subsection_and_not_the_section_before():
+    body = "The lamp runs from a bank of batteries that twelve solar panels charge. " * 3
+    text = f"## Light\n\n{body}\n\n## Water\n\nIt is scarce.\n\n### Tanks\n\n{body}"
+    assert [chunk.text[:8] for chunk in Chunker(80).split(text)] == ["## Light", "## Water"]
+
+
+@pytest.mark.parametrize(("logits", "first"), [((2.0, 4.0), "Likely"), ((4.0, 2.0), "Maybe")])
+def test_of_two_topics_that_are_near_the_likelier_starts_a_chunk(logits, first):
+    class Two:
+        def score(self, documents):
+            known = dict(zip(("Maybe", "Likel"), logits, strict=True))
+            return [
+                np.array([known.get(d.text[at : at + 5], -9) for at in d.starts], float)
+                for d in documents
+            ]
+
+    filler = "The lamp runs from a bank of batteries. " * 5
+    text = f"{filler}Maybe here. Or so. Likely here. {filler}"
+    assert [chunk.text.split()[0] for chunk in Chunker(80, model=Two()).split(text)] == [
+        "The",
+        first,
+    ]

@@ -316,3 +316,11 @@ def test_a_scan_with_a_stamped_number_is_named(tmp_path):
     writer.write(path)
     with pytest.warns(UserWarning, match="page 2"):
         assert "ACME-000417" in read(path).text
+
+
+def test_a_chapters_label_joins_its_title(pdf):
+    pages = [
+        [Text(f"Chapter {n}", 14, "bold"), "", Text(title, 20, "bold"), "", *paragraph(PUMP * n)]
+        for n, title in enumerate(["Pumps", "Seals"], 1)
+    ]
+    assert headings(pdf(pages)) == ["# Chapter 1 Pumps", "# Chapter 2 Seals"]

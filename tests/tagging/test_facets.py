@@ -107,3 +107,16 @@ def test_a_vocabulary_of_little_or_nothing():
     assert "lamp" in propose_vocabulary([EXAMPLE])
     with pytest.raises(TypeError, match="not one text"):
         propose_vocabulary(EXAMPLE)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("ru", "Пакет выводит сообщение the package is broken при установке."),
+        ("de", "Das Paket meldet Error With Something und bricht wegen Without ab."),
+    ],
+)
+def test_the_grammar_of_quoted_english_is_no_tag(language, text):
+    words = " ".join(tags(text, language=language)).lower().split()
+    assert words
+    assert not {"the", "is", "without", "broken"} & set(words)

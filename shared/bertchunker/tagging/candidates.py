@@ -120,7 +120,9 @@ class Candidates:
         self.filler, nouns = _usage(batch, firsts, uses.lengths[local.firsts])
         # A text may be about a word that every field uses, but then it keeps using it.
         is_kept &= (self.filler < _FILLER) | (self.free_uses > 2) & (nouns > 1 - _SELDOM)
-        is_kept &= (nouns > _SELDOM) | (
+        # A phrase that may end in a verb, as "queen leaves" does, needs a second use.
+        may_be_verb = (self.document_uses == 1) & (uses.lengths[local.firsts] > 1)
+        is_kept &= (nouns > np.where(may_be_verb, 2 * _SELDOM, _SELDOM)) | (
             batch.analysis.tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
         )
         first, rest, _ = (

@@ -9,6 +9,7 @@ _LONGEST_SOURCE = 1000
 _ANY_MARK = re.compile(r"[`*_~\[<{\\&¶]")
 _LITERAL = re.compile(
     r"\\([!-/:-@\[-`{-~])|(?<!`)(`++)(.+?)(?<!`)\2(?!`)|<((?:https?:|mailto:|[\w.]+@)[^\s<>]*)>"
+    r"|(?<=\d)(\*+)(?=\d)"  # a product or a power
 )
 _ANCHOR = re.compile(r"\{ *(?:[#:]|/\*|\.[a-z])[^{}]*\}|\[[¶#§🔗\u200b]?\]\([^()]*\)|¶$")
 _LINK = re.compile(r"!?\[([^\[\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])|\[\^\w+\]")
@@ -52,7 +53,7 @@ def markdown_title(source: str) -> str:
 
 
 def _protected(found: re.Match[str]) -> str:
-    return (found[1] or found[3] or found[4]).translate(_PROTECT)
+    return (found[1] or found[3] or found[4] or found[5]).translate(_PROTECT)
 
 
 def rst_title(source: str) -> str:
