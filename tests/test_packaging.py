@@ -59,5 +59,5 @@ def test_splitting_leaves_no_telemetry_behind(tmp_path):
 
 def test_public_names():
     names = """Boundary Checkpoint Chunk ChunkClassifier Chunker Convention Document Keyword Scorer
-        Source Tagger Tags Term TermExtractor ZeroScorer embed_chunks read"""
+        Source Tagger Tags Term TermExtractor ZeroScorer embed_chunks propose_vocabulary read"""
     assert bertchunker.__all__ == names.split()

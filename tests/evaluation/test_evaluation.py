@@ -26,7 +26,7 @@ from bertchunker.evaluation import (
     sweep,
 )
 from bertchunker.evaluation.boundaries import average_precision, calibration_error, window_errors
-from bertchunker.evaluation.corpus import Article, Block
+from bertchunker.evaluation.corpus import Article, ArticlePart
 from bertchunker.evaluation.splitters import build_index
 from conftest import ROOT
 from promises import Favouring
@@ -165,7 +165,7 @@ def test_window_errors_and_calibration_by_hand():
 
 def test_a_boundary_that_the_model_cannot_see_counts_as_missed():
     def article(first):
-        blocks = Block("paragraph", first), Block("heading", "Gone"), Block("paragraph", "Now on.")
+        blocks = ArticlePart("paragraph", first), ArticlePart("heading", "Gone"), ArticlePart("paragraph", "Now on.")
         return Article("a", blocks)
 
     perfect = evaluate_boundaries([article("One here. Two here.")], Favouring("Now"))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from bertchunker.evaluation.corpus import Block, read_articles
+from bertchunker.evaluation.corpus import ArticlePart, read_articles
 from bertchunker.reading.reader import read
 
 OOXML = "http://schemas.openxmlformats.org"
@@ -273,11 +273,11 @@ def test_training_reads_the_same_files_by_their_layout(saved, tmp_path):
     word, markdown = read_articles(tmp_path)
     assert [block.kind for block in word.blocks] == ["heading", "paragraph", "table"]
     assert markdown.blocks == (
-        Block("heading", "Wells"),
-        Block("paragraph", "Dig."),
-        Block("code", "# dig\n\n```"),
-        Block("table", "A | B\n-|-\n1 | 2"),
-        Block("list_item", "Rest."),
+        ArticlePart("heading", "Wells"),
+        ArticlePart("paragraph", "Dig."),
+        ArticlePart("code", "# dig\n\n```"),
+        ArticlePart("table", "A | B\n-|-\n1 | 2"),
+        ArticlePart("list_item", "Rest."),
     )
 
 

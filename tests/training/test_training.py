@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer, BertForTokenClassification
 from bertchunker import Chunker, ZeroScorer
 from bertchunker.cli import main
 from bertchunker.evaluation import evaluate_boundaries
-from bertchunker.evaluation.corpus import Article, Block, hold_out, read_articles
+from bertchunker.evaluation.corpus import Article, ArticlePart, hold_out, read_articles
 from bertchunker.evaluation.rendering import ONE_LINE, render
 from bertchunker.networks import loop
 from bertchunker.networks.word_edits import edit_words, find_synonyms
@@ -50,11 +50,11 @@ def test_markdown_becomes_blocks(tmp_path):
         b"\xef\xbb\xbf# A\r\n\r\nOne.\r\n\r\n- item\r\n\r\n## B\r\n```\r\n# x\r\n```\r\n"
     )
     assert read_articles(tmp_path)[0].blocks == (
-        Block("heading", "A"),
-        Block("paragraph", "One."),
-        Block("list_item", "item"),
-        Block("heading", "B", 2),
-        Block("code", "# x"),
+        ArticlePart("heading", "A"),
+        ArticlePart("paragraph", "One."),
+        ArticlePart("list_item", "item"),
+        ArticlePart("heading", "B", 2),
+        ArticlePart("code", "# x"),
     )
 
 
@@ -89,7 +89,7 @@ def test_word_edits():
 
 
 def test_self_training_keeps_only_what_teachers_agree_on():
-    rendering = render(Article("a", (Block("paragraph", "Now this Next"),)), ONE_LINE)
+    rendering = render(Article("a", (ArticlePart("paragraph", "Now this Next"),)), ONE_LINE)
     example = label(rendering, [Favouring("N"), Favouring("Now")])
     assert np.isnan(example.sections).all()
     assert example.taught == pytest.approx([1, 0, np.nan], abs=0.01, nan_ok=True)

@@ -15,6 +15,8 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 _MOST_ON_WINDOWS = 61  # It cannot wait for more at once.
+# A forked worker has the model already, where another takes half a second to load it.
+_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
 
 
 class Pool[Job, Result]:
@@ -23,7 +25,7 @@ class Pool[Job, Result]:
     def __init__(self, work: Callable[[Job], Result], size: int) -> None:
         self.size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
         self._work = work
-        self._processes: dict[Any, multiprocessing.Process] = {}
+        self._processes: dict[Any, Any] = {}
         self._busy: dict[Any, int] = {}
         self._waiting: deque[tuple[int, Job]] = deque()
         self._done: dict[int, Result | None] = {}
@@ -69,7 +71,7 @@ class Pool[Job, Result]:
 
     def _start(self) -> Any:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_serve, args=(theirs, self._work), daemon=True)
+        process = _CONTEXT.Process(target=_serve, args=(theirs, self._work), daemon=True)
         process.start()
         self._processes[ours] = process
         theirs.close()

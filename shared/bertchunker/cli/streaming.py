@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import threading
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
@@ -48,6 +49,7 @@ def run_over_inputs(options: argparse.Namespace, work: Work, cores: int, in_pool
     """Write what `work` makes of the inputs. A bad one is named, and makes the exit status 1."""
     list(work([Source("A trial.")], 1))  # A model that cannot be loaded is no document's fault.
     files = inputs_of(options)
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed run would leak.
     # A bar among lines of JSON on one terminal would garble both.
     is_hidden = not sys.stderr.isatty() or (not options.output and sys.stdout.isatty())
     skipped, failures, documents = [], 0, 0

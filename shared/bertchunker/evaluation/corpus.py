@@ -15,7 +15,7 @@ from bertchunker.text.document import Document
 from bertchunker.text.kinds import Kind
 
 
-class Block(NamedTuple):
+class ArticlePart(NamedTuple):
     """A part of an article.
 
     Attributes:
@@ -44,7 +44,7 @@ class Article:
     """
 
     id: str
-    blocks: tuple[Block, ...]
+    blocks: tuple[ArticlePart, ...]
     split: str | None = None
     genre: str = "unknown"
     lang: str = "unknown"
@@ -107,7 +107,7 @@ def _find_files(path: Path) -> list[Path]:
 
 def _from_record(record: dict[str, Any]) -> Article:
     blocks = tuple(
-        Block(
+        ArticlePart(
             block["kind"],
             block["text"].rstrip(),
             int(block.get("level") or 1),
@@ -119,7 +119,7 @@ def _from_record(record: dict[str, Any]) -> Article:
     return Article(str(record["id"]), blocks, **labels)
 
 
-def _parse(text: str) -> Iterator[Block]:
+def _parse(text: str) -> Iterator[ArticlePart]:
     document = Document(text)
     headings = {heading.start: heading for heading in document.headings}
     blocks = {block.start: block for block in document.blocks}
@@ -129,7 +129,7 @@ def _parse(text: str) -> Iterator[Block]:
     done = 0
     for start, end in pairwise(sorted(edges)):
         if heading := headings.get(start):
-            yield Block("heading", heading.title, max(1, heading.level))
+            yield ArticlePart("heading", heading.title, max(1, heading.level))
             done = max(done, heading.end)
         elif start < done:
             continue
@@ -137,8 +137,8 @@ def _parse(text: str) -> Iterator[Block]:
             done, lines = block.end, text[start : block.end].splitlines()
             if block.kind not in ("front matter", "comment"):
                 body = "\n".join(lines[1:-1] if block.kind == "fence" else lines)
-                yield Block("table" if block.kind == "table" else "code", body)
+                yield ArticlePart("table" if block.kind == "table" else "code", body)
         elif kinds.get(start) == Kind.ITEM:
-            yield Block("list_item", " ".join(text[start:end].lstrip("-*+•").split()))
+            yield ArticlePart("list_item", " ".join(text[start:end].lstrip("-*+•").split()))
         elif words := text[start:end].split():
-            yield Block("paragraph", " ".join(words))
+            yield ArticlePart("paragraph", " ".join(words))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
-from bertchunker.evaluation.corpus import Article, Block
+from bertchunker.evaluation.corpus import Article, ArticlePart
 
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}--']+", regex.V1)
 _ATTACHED_MARK = regex.compile(r"[.,;:?!)](?!\w)|\((?=\w)")
@@ -78,7 +78,7 @@ def render(article: Article, style: Style, random: Random | None = None) -> Rend
     return Rendering("".join(parts), sections, paragraphs, sentences, article.has_sections)
 
 
-def _write(block: Block, style: Style) -> str:
+def _write(block: ArticlePart, style: Style) -> str:
     text = block.text.lower() if style.lower_case else block.text
     if style.punctuation == "dropped":
         text = " ".join(_PUNCTUATION.sub("", text.replace("-", " ")).split())

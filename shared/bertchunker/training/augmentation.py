@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from bertchunker.evaluation.corpus import Article, Block
+from bertchunker.evaluation.corpus import Article, ArticlePart
 from bertchunker.evaluation.rendering import ONE_LINE, UNPUNCTUATED, Style
 
 _STYLES = {
@@ -46,17 +46,17 @@ def drop_passages(article: Article, random: Random) -> Article:
 def stitch(articles: Sequence[Article], random: Random) -> Article:
     """Join excerpts of unrelated articles: topic changes that no opening phrase announces."""
     lang = random.choice(articles).lang
-    blocks: list[Block] = []
+    blocks: list[ArticlePart] = []
     for article in random.choices(articles, k=24):
         prose = [block for block in article.blocks if block.kind in ("paragraph", "turn")]
         if article.lang != lang or not prose:
             continue
-        blocks.append(Block("heading", ""))
+        blocks.append(ArticlePart("heading", ""))
         room = random.randint(300, 1800)
         start = random.choice((0, *random.choices(range(len(prose)), k=3)))
         for block in prose[start:]:
             end = block.text.find(". ", room) + 1 or len(block.text)
-            blocks.append(Block(block.kind, block.text[:end]))
+            blocks.append(ArticlePart(block.kind, block.text[:end]))
             room -= end
             if room <= 0:
                 break

@@ -121,7 +121,7 @@ def open_sentence_model(base: str | None, articles: Sequence[Article]) -> Senten
     """Return a model to train further, or a new one that weighs rows by these articles."""
     if base != "scratch":
         folder = BUILT_IN_FOLDER if base in (None, BUILT_IN) else Path(str(base))
-        return SentenceModel(load_network(folder), 5e-4)
+        return SentenceModel(load_network(folder), 1.5e-3)
     with hub_guard(MINILM):
         weights = load_file(hf_hub_download(MINILM, "model.safetensors"))
     table = new_table(weights["embeddings.word_embeddings.weight"], Shape.embedding)

@@ -11,6 +11,7 @@ from itertools import takewhile
 from bertchunker.reading.pdf.flow import LABEL_LINE, LARGE, SECTION_NUMBER, Body, Part
 from bertchunker.reading.pdf.ordering import Line
 from bertchunker.reading.wrapping import LEADER, ends_sentence
+from bertchunker.text.plain_headings import read_number
 from bertchunker.text.patterns import CAPTION
 
 _LONGEST = 160
@@ -19,7 +20,6 @@ _DIVISION = re.compile(
     r"(part|chapter|appendix|article|item|section) (?:\d+[A-Z]?|[IVX]+|[A-Z])\b", re.I
 )
 _DIVISIONS = "part", "chapter", "appendix", "article", "item", "section"
-_NUMBER = re.compile(r"(?:chapter )?(\d{1,2}(?:\.\d{1,2})*)\b", re.IGNORECASE)
 _RUN_IN = re.compile(r"[\"“]?([A-Z][A-Z'\"”&, -]{2,40}?)[\"”]?[:.]+ (?=\W*[A-Z][a-z ])")
 
 _Rank = tuple[float, ...]
@@ -46,8 +46,8 @@ def with_headings(parts: Sequence[Part], body: Body) -> list[Part]:
 
 def _may_hold(outer: Part, inner: Part) -> bool:
     """Tell whether their numbers agree. Section 3.1 is not in chapter 2, though 3 be missing."""
-    ours, theirs = _NUMBER.match(text_of(outer)), _NUMBER.match(text_of(inner))
-    return not (ours and theirs and "." in theirs[1]) or theirs[1].startswith(f"{ours[1]}.")
+    ours, theirs = read_number(text_of(outer)), read_number(text_of(inner))
+    return not (ours and theirs[1:]) or theirs[:-1][: len(ours)] == ours
 
 
 def _with_labels_joined(parts: Sequence[Part], body: Body) -> Iterator[Part]:
