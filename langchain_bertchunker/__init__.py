@@ -1,6 +1,6 @@
 """bertchunker for LangChain."""
 
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 
 require("langchain", "langchain_text_splitters")
 

@@ -15,7 +15,7 @@ from pydantic import ConfigDict, PositiveInt
 from bertchunker.integration.identity import identifier
 from bertchunker.integration.keeping import Changes
 from bertchunker.integration.stamps import TEXT_ID
-from bertchunker.retrieval.growth import hits_for
+from bertchunker.retrieval.passages import hits_for
 from langchain_bertchunker.embeddings import BlendedEmbeddings
 from langchain_bertchunker.joiner import PassageJoiner
 from langchain_bertchunker.keeper import DocumentKeeper

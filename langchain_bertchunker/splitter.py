@@ -12,19 +12,18 @@ from bertchunker import Chunker
 from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.contextual import ContextChunk
 from bertchunker.integration.framework_embedders import settings_for
-from bertchunker.integration.layouts import LAYOUT
 from bertchunker.integration.metadata import (
     JOINING_FIELDS,
     LAST_PAGE,
+    LAYOUT,
     check_fields,
     chunk_metadata,
     copy_metadata,
     make_room,
 )
-from bertchunker.integration.pages import Joined, texts_to_cut
-from bertchunker.integration.splitting import split_joined
+from bertchunker.integration.pages import Joined, split_joined, texts_to_cut
 from bertchunker.scoring.loading import ModelLike
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 from bertchunker.text.counters import TokenizerLike
 from langchain_bertchunker.origins import ORIGIN, WRITTEN, own_keys
 

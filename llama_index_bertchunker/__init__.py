@@ -1,6 +1,6 @@
 """bertchunker for LlamaIndex."""
 
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 
 require("llama-index", "llama_index.core")
 

@@ -15,9 +15,9 @@ from llama_index.core.schema import (
 )
 
 from bertchunker.integration.batches import Piece
-from bertchunker.integration.layouts import LAYOUT
 from bertchunker.integration.metadata import (
     LAST_PAGE,
+    LAYOUT,
     copy_metadata,
     input_names,
     make_room,

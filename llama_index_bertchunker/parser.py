@@ -28,10 +28,8 @@ from bertchunker.chunking.rules import UNLIMITED
 from bertchunker.contextual import ContextChunk
 from bertchunker.integration import saved
 from bertchunker.integration.framework_embedders import settings_for
-from bertchunker.integration.layouts import LAYOUT
-from bertchunker.integration.metadata import check_fields, chunk_metadata, make_room
-from bertchunker.integration.pages import Joined, page_runs, texts_to_cut
-from bertchunker.integration.splitting import split_joined
+from bertchunker.integration.metadata import LAYOUT, check_fields, chunk_metadata, make_room
+from bertchunker.integration.pages import Joined, page_runs, split_joined, texts_to_cut
 from bertchunker.integration.stamps import nth_id
 from llama_index_bertchunker.component import Component
 from llama_index_bertchunker.nodes import (

@@ -9,7 +9,7 @@ from llama_index.core.readers.base import BaseReader
 from llama_index.core.schema import Document
 
 from bertchunker.integration.folders import Folder
-from bertchunker.integration.layouts import LAYOUT
+from bertchunker.integration.metadata import LAYOUT
 from bertchunker.support.files import StrPath
 
 

@@ -19,8 +19,7 @@ from bertchunker.integration.rows import (
 )
 from bertchunker.records import Chunk, Tags
 from bertchunker.scoring.loading import needs_torch
-from bertchunker.support.checks import check_count
-from bertchunker.support.extras import require
+from bertchunker.support.checks import check_count, require
 from bertchunker.support.workers import batched
 from bertchunker.tagging.tagger import Tagger, TagsChunks
 

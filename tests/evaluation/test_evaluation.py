@@ -165,7 +165,11 @@ def test_window_errors_and_calibration_by_hand():
 
 def test_a_boundary_that_the_model_cannot_see_counts_as_missed():
     def article(first):
-        blocks = ArticlePart("paragraph", first), ArticlePart("heading", "Gone"), ArticlePart("paragraph", "Now on.")
+        blocks = (
+            ArticlePart("paragraph", first),
+            ArticlePart("heading", "Gone"),
+            ArticlePart("paragraph", "Now on."),
+        )
         return Article("a", blocks)
 
     perfect = evaluate_boundaries([article("One here. Two here.")], Favouring("Now"))

@@ -1,7 +1,7 @@
 import pytest
 
 from bertchunker import Chunk
-from bertchunker.text.joining import rejoin
+from bertchunker.text.placing import rejoin
 
 
 def cut(text, *spans):

@@ -19,8 +19,7 @@ from bertchunker.support.arrays import sigmoid
 from bertchunker.support.checks import as_source, check_count, check_text
 from bertchunker.support.fingerprints import fingerprint_of, short_hash
 from bertchunker.support.workers import available_cores, batched, stream
-from bertchunker.text.counters import TokenizerLike, as_counter
-from bertchunker.text.counting import Counter
+from bertchunker.text.counters import Counter, TokenizerLike, as_counter
 from bertchunker.text.document import Document
 from bertchunker.text.origins import Origin
 

@@ -6,10 +6,9 @@ from bertchunker.chunking import selection
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import GainsAt, Segments, words_at
 from bertchunker.support.arrays import Floats, Ints, sigmoid
+from bertchunker.text.blocks import Kind
 from bertchunker.text.document import Document
-from bertchunker.text.graphemes import DELIMITERS
-from bertchunker.text.kinds import Kind
-from bertchunker.text.words import PAUSE
+from bertchunker.text.words import DELIMITERS, PAUSE
 
 # What the layout adds to the model's logit, net of the cost of a cut.
 PRIORS = {

@@ -1,12 +1,14 @@
 """The way of a batch of texts: those that fit stay whole, and the others are scored and cut."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from bertchunker.chunking.cutting import cut
-from bertchunker.chunking.payloads import blank_payloads
 from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.sections import HUGE_LENGTH, whole_sections
@@ -14,12 +16,17 @@ from bertchunker.records import Chunk
 from bertchunker.scoring.protocol import Scorer, checked_scores
 from bertchunker.scoring.sentence import SentenceScorer
 from bertchunker.support.arrays import Floats
-from bertchunker.text.counting import Counter
+from bertchunker.text.counters import Counter
 from bertchunker.text.document import Document
 from bertchunker.text.headings import opening_paths
 from bertchunker.text.origins import Origin, read_together
 
 type Job = tuple[Origin, Rules]
+_PAYLOAD = re.compile(
+    r"data:[\w/+.;=-]{0,200};base64,"
+    # Wrapped data has full lines. A short last one may be a word, unless a mark closes it.
+    r"([A-Za-z0-9+/]++(?:\r?\n(?:[A-Za-z0-9+/]{60,}+|[A-Za-z0-9+/]++(?=[=)\"'])))*+=*+)"
+)
 
 
 class _Reading(NamedTuple):
@@ -108,3 +115,17 @@ def _keep_whole(jobs: list[Job], counter: Counter, with_headings: bool) -> dict[
         start = jobs[index][0].source.text.find(body[0])
         results[index] = [Chunk(body, start, start + len(body), size, 1.0, path)]
     return results
+
+
+def blank_payloads(text: str, counter: Counter, limit: int) -> tuple[str, list[int]]:
+    """Return a text with spaces in place of each payload over the limit, and where each starts."""
+    if ";base64," not in text:
+        return text, []
+    spans = np.array([found.span(1) for found in _PAYLOAD.finditer(text)], np.int64).reshape(-1, 2)
+    large = spans[Ruler(text, counter, limit).sizes(*spans.T) > limit].tolist()
+    parts: list[str] = []
+    covered = 0
+    for start, end in large:
+        parts += text[covered:start], " " * (end - start)
+        covered = end
+    return "".join([*parts, text[covered:]]), [start for start, _ in large]

@@ -6,9 +6,8 @@ from bertchunker.chunking.ruler import Ruler
 from bertchunker.chunking.rules import Rules
 from bertchunker.chunking.segments import Row, words_at
 from bertchunker.support.arrays import Bools, Floats, Ints, lasts_of, locate, sigmoid
-from bertchunker.text.blocks import NESTED_LEVEL
+from bertchunker.text.blocks import NESTED_LEVEL, Kind
 from bertchunker.text.document import Document
-from bertchunker.text.kinds import Kind
 
 CONFIDENCE = 0.3  # About one sentence in eleven starts a section.
 STUB_LENGTH = 28  # tokens, whatever the counter; a shorter section joins a neighbour

@@ -7,9 +7,9 @@ import numpy as np
 
 from bertchunker.chunking.ruler import Ruler
 from bertchunker.support.arrays import Bools, Floats, Ints, lasts_of, locate, running_total
+from bertchunker.text.blocks import WORD_DEPTH, Kind
 from bertchunker.text.document import Document
-from bertchunker.text.graphemes import divide_word
-from bertchunker.text.kinds import WORD_DEPTH, Kind
+from bertchunker.text.words import divide_word
 
 type GainsAt = Callable[[Ints], Floats]  # from words to the worth of a cut before each
 

@@ -18,7 +18,7 @@ from bertchunker.evaluation.sweeps import SplitterFactory
 from bertchunker.networks.sentence_encoder import MINILM
 from bertchunker.retrieval.blend import BEST_SIZE
 from bertchunker.scoring.protocol import ZeroScorer
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 
 _OURS = "bertchunker"
 _ABLATIONS: dict[str, dict[str, Any]] = {

@@ -15,7 +15,7 @@ from bertchunker.chunking.chunker import Chunker
 from bertchunker.cli.inputs import find_inputs
 from bertchunker.cli.output import report
 from bertchunker.reading.walking import Selection, is_regular
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 from bertchunker.support.files import check_vacant, whole_folder
 from bertchunker.support.workers import available_cores
 from bertchunker.tagging.tagger import TagsChunks

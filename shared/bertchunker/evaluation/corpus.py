@@ -11,8 +11,8 @@ from bertchunker.reading.reader import CONVERTED_FORMATS, TEXT_FORMATS, read
 from bertchunker.reading.walking import files_under, is_regular
 from bertchunker.support.files import StrPath
 from bertchunker.support.fingerprints import short_hash
+from bertchunker.text.blocks import Kind
 from bertchunker.text.document import Document
-from bertchunker.text.kinds import Kind
 
 
 class ArticlePart(NamedTuple):

@@ -8,8 +8,7 @@ import numpy as np
 from bertchunker.evaluation.questions import Question, QuestionSet
 from bertchunker.evaluation.retrievers import BM25, Embedder, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
-from bertchunker.retrieval.growth import hits_for
-from bertchunker.retrieval.passages import Hit, join_hits, reaches_of
+from bertchunker.retrieval.passages import Hit, hits_for, join_hits, reaches_of
 from bertchunker.support.arrays import Floats, Ints
 from bertchunker.support.checks import check_count
 from bertchunker.text.counters import as_counter

@@ -7,7 +7,7 @@ from bertchunker.evaluation.questions import QuestionSet
 from bertchunker.evaluation.retrieval import RetrievalScores, score_index
 from bertchunker.evaluation.retrievers import BM25, Retriever
 from bertchunker.evaluation.splitters import Index, Splitter, build_index
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 from bertchunker.support.files import StrPath
 
 type SplitterFactory = Callable[[int], Splitter]

@@ -8,7 +8,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from bertchunker.integration.layouts import file_mark, source_metadata
+from bertchunker.integration.metadata import file_mark, source_metadata
 from bertchunker.integration.rows import Failure, attempt_each
 from bertchunker.reading.decoding import NoDocumentError
 from bertchunker.reading.reader import read

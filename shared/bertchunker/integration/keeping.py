@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from bertchunker.integration.folders import Folder
-from bertchunker.integration.layouts import file_of
+from bertchunker.integration.metadata import file_of
 from bertchunker.integration.stamps import Stamp, nth_id, stable_id
 from bertchunker.support.fingerprints import hash_texts
 from bertchunker.support.workers import batched, in_slices

@@ -2,12 +2,16 @@
 
 import copy
 import dataclasses
+import json
+import os
 import re
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from bertchunker.records import Chunk, Tags
+from bertchunker.records import Chunk, Source, Tags
 from bertchunker.retrieval.passages import space_before
+from bertchunker.support.fingerprints import short_hash
 from bertchunker.text.table_headers import table_headers
 from bertchunker.text.titles import is_real_title
 
@@ -23,6 +27,7 @@ PATH_SEPARATOR = " > "
 _HEADING_KEY = re.compile(r"(?:h|header|heading)[ _-]?([1-6])", re.IGNORECASE)
 _SECTION_KEYS = "chapter", "section", "subsection", "subsubsection"
 _IMMUTABLE = frozenset([str, int, float, bool, type(None)])
+LAYOUT = "bertchunker_layout"
 
 
 def check_fields(fields: Collection[str]) -> tuple[str, ...]:
@@ -101,3 +106,34 @@ def _column(chunks: list[Chunk], text: str, field: str) -> list[Any]:
     if field == "space_before":
         return [space_before(text, chunk.start) for chunk in chunks]
     return table_headers(chunks) if field == "table_header" else [getattr(c, field) for c in chunks]
+
+
+def file_mark(name: str) -> str:
+    """Return what tells a file from one of the same name in another working folder."""
+    return short_hash(os.path.abspath(name))  # noqa: PTH100
+
+
+def source_metadata(name: str, source: Source) -> dict[str, Any]:
+    """Return the metadata of a file's document. All of its values are strings."""
+    layout = {name: getattr(source, name) for name in ("format", "pages", "times")}
+    layout |= {"file": file_mark(name), "text": short_hash(source.text)}
+    titled = {"title": source.title} if source.title else {}
+    return {"source": name, **titled, LAYOUT: json.dumps(layout)}
+
+
+def file_of(metadata: Mapping[str, Any]) -> str:
+    """Return the mark of the file that a loader read a document from, if one did."""
+    return str(json.loads(metadata[LAYOUT])["file"]) if metadata.get(LAYOUT) else ""
+
+
+def restore_source(text: str, metadata: Mapping[str, Any]) -> Source:
+    """Undo `source_metadata`. The title stays in the metadata, where the user may hide it."""
+    if not metadata.get(LAYOUT):
+        return Source(text)
+    layout = json.loads(metadata[LAYOUT])
+    pages, times = tuple(layout["pages"]), tuple(map(tuple, layout["times"]))
+    if (pages or times) and layout["text"] != short_hash(text):
+        message = "its text was changed after loading, so its chunks get no page or time"
+        warnings.warn(f"{metadata.get('source')}: {message}", stacklevel=2)
+        pages = times = ()
+    return Source(text, pages=pages, times=times, format=layout["format"])

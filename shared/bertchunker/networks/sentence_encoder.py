@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from bertchunker.support.checks import require
 from bertchunker.support.downloads import downloads_only
-from bertchunker.support.extras import require
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 

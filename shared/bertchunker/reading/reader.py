@@ -18,8 +18,7 @@ from bertchunker.reading.structured import read_json
 from bertchunker.reading.subtitles import read_subtitles
 from bertchunker.reading.web import read_html
 from bertchunker.records import Format, Source
-from bertchunker.support.checks import MAX_TEXT_LENGTH, check_text
-from bertchunker.support.extras import require
+from bertchunker.support.checks import MAX_TEXT_LENGTH, check_text, require
 from bertchunker.support.files import StrPath
 from bertchunker.text.document import Document
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from bertchunker.reading.writing import shifted, true_title, with_table_headers
 from bertchunker.records import Source
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 from bertchunker.text.characters import encodable
 
 type _Element = Any  # lxml has no types.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bertchunker.support.arrays import Floats, Ints, locate, ranges, running_total
+from bertchunker.text.blocks import DEPTHS, Kind
 from bertchunker.text.document import Document
-from bertchunker.text.kinds import DEPTHS, Kind
 from bertchunker.text.wordpiece import built_in_wordpiece
 from bertchunker.text.words import DIGIT, UPPER
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from bertchunker.scoring.conventions import Checkpoint
 from bertchunker.scoring.model_folder import FORMAT_VERSION, SETTINGS_FILE, load_sentence_model
 from bertchunker.scoring.protocol import Ensemble, Scorer
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 from bertchunker.support.files import StrPath
 from bertchunker.support.saved_folders import blaming, read_settings, verify_checksums
 from bertchunker.text.wordpiece import BUILT_IN_FOLDER

@@ -1,7 +1,8 @@
-"""Checks on arguments."""
+"""Checks on arguments, and on the optional dependencies of a feature."""
 
 import operator
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -62,3 +63,20 @@ def check_text(text: object, limit: int = MAX_TEXT_LENGTH) -> str:
     if len(text) > limit:
         raise ValueError(f"a text of {len(text):,} characters is over the limit of {limit:,}")
     return text
+
+
+def require(extra: str, *modules: str) -> None:
+    """Raise an `ImportError` with the install command unless all `modules` are installed."""
+    missing = [module for module in modules if not _is_installed(module)]
+    if missing:
+        raise ImportError(
+            f"This needs bertchunker's '{extra}' extra (missing: {', '.join(missing)}). "
+            f'In a clone of bertchunker, run: pip install ".[{extra}]"'
+        )
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return find_spec(module) is not None
+    except ModuleNotFoundError:  # Its parent package is missing.
+        return False

@@ -11,19 +11,22 @@ import numpy as np
 
 from bertchunker.records import Chunk, Keyword, Source, Tags
 from bertchunker.support.arrays import sigmoid
-from bertchunker.support.checks import as_source, check_count, check_text
-from bertchunker.support.extras import require
+from bertchunker.support.checks import as_source, check_count, check_text, require
 from bertchunker.support.workers import available_cores, batched, stream
 from bertchunker.tagging import rake
 from bertchunker.tagging.candidates import Batch, Candidates
-from bertchunker.tagging.context import find_contexts
 from bertchunker.tagging.documents import MAX_TAGGED_LENGTH, Documents, chunk_texts
 from bertchunker.tagging.languages import resolve_language
 from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.methods import METHODS
-from bertchunker.tagging.ranking import by_score, farthest_apart
-from bertchunker.tagging.salience import Located, Terms, salient_words
-from bertchunker.tagging.shortlist import Candidate, shortlists, spelled_alike
+from bertchunker.tagging.salience import Located, Terms, find_contexts, salient_words
+from bertchunker.tagging.shortlist import (
+    Candidate,
+    by_score,
+    farthest_apart,
+    shortlists,
+    spelled_alike,
+)
 from bertchunker.tagging.vocabulary import check_terms, with_vocabulary
 
 __all__ = ["MAX_TAGGED_LENGTH", "METHODS", "RANKERS", "Tagger", "TagsChunks", "chunk_texts"]

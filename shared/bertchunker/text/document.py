@@ -8,8 +8,7 @@ import numpy as np
 from bertchunker.records import Source
 from bertchunker.support.arrays import Ints, locate, running_total
 from bertchunker.support.checks import as_source
-from bertchunker.text.blocks import Outline
-from bertchunker.text.kinds import Kind
+from bertchunker.text.blocks import Kind, Outline
 from bertchunker.text.layout import read_layout
 from bertchunker.text.wordpiece import Pieces, built_in_wordpiece
 from bertchunker.text.words import Words

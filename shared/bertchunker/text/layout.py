@@ -11,8 +11,15 @@ import numpy as np
 
 from bertchunker.records import Source
 from bertchunker.support.arrays import Ints, locate, ranges
-from bertchunker.text.blocks import Block, Heading
-from bertchunker.text.kinds import BLOCK_DEPTH, DEPTHS, INNER_DEPTH, LINK_DEPTH, Kind
+from bertchunker.text.blocks import (
+    BLOCK_DEPTH,
+    DEPTHS,
+    INNER_DEPTH,
+    LINK_DEPTH,
+    Block,
+    Heading,
+    Kind,
+)
 from bertchunker.text.line_roles import read_lines
 from bertchunker.text.lines import Lines
 from bertchunker.text.sentences import find_sentences

@@ -9,8 +9,7 @@ import numpy as np
 
 from bertchunker.records import Format
 from bertchunker.support.arrays import Bools, Ints, locate, ranges
-from bertchunker.text.blocks import CODE_INDENT, Block, Heading
-from bertchunker.text.kinds import Kind
+from bertchunker.text.blocks import CODE_INDENT, Block, Heading, Kind
 from bertchunker.text.lines import Lines
 from bertchunker.text.markup import read_markup
 from bertchunker.text.patterns import LIST_ITEM

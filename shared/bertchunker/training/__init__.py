@@ -1,6 +1,6 @@
 """Training: boundary models on the structure of documents, and taggers on examples."""
 
-from bertchunker.support.extras import require
+from bertchunker.support.checks import require
 
 require("torch", "torch", "transformers", "onnxscript")
 

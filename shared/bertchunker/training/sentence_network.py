@@ -9,7 +9,7 @@ from transformers import BertConfig
 from transformers.models.bert.modeling_bert import BertLayer
 
 from bertchunker.scoring.features import CUE_COUNT, MEASURE_COUNT
-from bertchunker.text.kinds import Kind
+from bertchunker.text.blocks import Kind
 from bertchunker.training.units import Batch
 
 _BAND = 12  # Each unit is told its cosine with this many units on either side.

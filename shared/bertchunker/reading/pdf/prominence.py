@@ -11,8 +11,8 @@ from itertools import takewhile
 from bertchunker.reading.pdf.flow import LABEL_LINE, LARGE, SECTION_NUMBER, Body, Part
 from bertchunker.reading.pdf.ordering import Line
 from bertchunker.reading.wrapping import LEADER, ends_sentence
-from bertchunker.text.plain_headings import read_number
 from bertchunker.text.patterns import CAPTION
+from bertchunker.text.plain_headings import read_number
 
 _LONGEST = 160
 _MOST_IN_A_ROW = 4
