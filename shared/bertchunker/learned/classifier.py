@@ -10,8 +10,7 @@ from bertchunker.learned.base import LearnedTagger, texts_of
 from bertchunker.learned.settings import ClassifierSettings
 from bertchunker.records import Keyword, Source
 from bertchunker.support.arrays import log_softmax
-from bertchunker.support.checks import check_count
-from bertchunker.support.extras import require
+from bertchunker.support.checks import check_count, require
 from bertchunker.support.workers import in_slices
 
 if TYPE_CHECKING:

@@ -12,8 +12,7 @@ from bertchunker.learned.roger import Roger
 from bertchunker.learned.settings import RogerSettings, SpanSettings
 from bertchunker.networks.tuning import Settings
 from bertchunker.records import Keyword, Source, Term
-from bertchunker.support.checks import check_count
-from bertchunker.support.extras import require
+from bertchunker.support.checks import check_count, require
 from bertchunker.support.fingerprints import short_hash
 from bertchunker.support.workers import in_slices
 from bertchunker.tagging.analysis import Analysis
