@@ -39,7 +39,7 @@ def measure(name, language, texts, shown):
     keys = ([" ".join(("", *match_key(tag, language), "")) for tag in own] for own in tags)
     nested = sum(any(a in b for a, b in permutations(own, 2)) for own in keys)
     chunks = [chunk for own in documents for chunk in own]
-    for number in Random(2).sample(range(len(chunks)), shown):
+    for number in Random(3).sample(range(len(chunks)), shown):
         print(f"{' '.join(chunks[number].text.split())[:110]}\n    {tags[number]}")
     return {
         "corpus": name,

@@ -324,3 +324,17 @@ def test_a_chapters_label_joins_its_title(pdf):
         for n, title in enumerate(["Pumps", "Seals"], 1)
     ]
     assert headings(pdf(pages)) == ["# Chapter 1 Pumps", "# Chapter 2 Seals"]
+
+
+def test_a_table_right_under_another_has_its_own_header(pdf):
+    def table(year):
+        return [
+            Text(f"In May {year}", x=240),
+            "Part\tPrice\tStock",
+            "Seal\t4.50\t12",
+            "Tap\t7.00\t9",
+        ]
+
+    first, second = pdf([[*table(2023), "", *table(2022)]]).text.split("In May 2022")
+    assert "| Tap | 7.00 | 9 |\n\n" in first
+    assert "Part | Price | Stock |\n| --- |" in second

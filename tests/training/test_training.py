@@ -96,7 +96,7 @@ def test_self_training_keeps_only_what_teachers_agree_on():
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(data, tmp_path, monkeypatch, handbook):
-    recipe = Recipe(epochs=2, learning_rate=1e-3)
+    recipe = Recipe(epochs=2, learning_rate=3e-3)
     whole = train(data, tmp_path / "whole", recipe)
     assert quality(data, whole) > 0.95 > quality(data, None)
     check_promises(Chunker(40, model=whole), handbook)

@@ -62,7 +62,7 @@ def _lines(value: Any, path: str) -> Iterator[str]:
     if _is_nested(value):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _lines(inner, f"{path}.{key}" if path else str(key))
-    elif path or value != {}:
+    elif path or value not in ({}, []):
         items = value if isinstance(value, list) and value else [value]
         shown = ", ".join(each if isinstance(each, str) else json.dumps(each) for each in items)
         yield f"{path}: {shown}" if path else shown

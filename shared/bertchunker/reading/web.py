@@ -21,7 +21,7 @@ def _of_class(names: str) -> str:
 _NO_TEXT = "rp rt script style template noscript iframe svg video audio select head".split()
 # These are for screen readers, or stand beside each heading or claim.
 _AIDS = "sr-only visually-hidden screen-reader-text headerlink hash-link mw-editsection"
-_AIDS += " mw-portlet printfooter catlinks navbox"
+_AIDS += " mw-portlet printfooter catlinks navbox theme-doc-toc-mobile table-of-contents"
 _HIDDEN = (
     f"//body//*[{_of_class(_AIDS)}] | //sup[{_of_class('reference')}] | //body//*[(@hidden or "
     r"re:test(@style, '(^|[ ;])(display *: *none|visibility *: *hidden)', 'i')) and not("

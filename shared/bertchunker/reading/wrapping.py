@@ -59,6 +59,8 @@ class Joiner:
 
     def ending(self, line: str, following: str, space: str = " ") -> str:
         """Return a line as it must stand right before the next: with `space`, or run into it."""
+        if following.startswith("//") and line.endswith(("http:", "https:")):
+            return line
         if (
             "//" in line
             and _BROKEN_ADDRESS.search(line[-200:])

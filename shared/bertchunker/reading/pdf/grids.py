@@ -9,6 +9,7 @@ from bertchunker.reading.wrapping import LEADER
 from bertchunker.text.patterns import FIGURE, LIST_ITEM
 
 _WIDEST_STEP = 4  # ems between two lines of a table
+_LONGEST_TITLES = 100  # characters
 
 type _Columns = list[tuple[float, float]]
 
@@ -50,9 +51,20 @@ def _is_within(line: Line, neighbour: Line, columns: _Columns) -> bool:
     )
     return (
         is_near
+        and not _opens_next_table(line, neighbour)
         and line.size < 1.2 * neighbour.size
         and (line.left > columns[0][1] or is_stored_within)
     )
+
+
+def _opens_next_table(line: Line, row: Line) -> bool:
+    """Tell the titles of columns that stand, after a gap, under a row of figures."""
+    is_apart = (
+        row.y - line.y > 1.6 * line.size and bool(row.cells) and line.left > row.cells[0].right
+    )
+    has_figure = any(FIGURE.fullmatch(cell.text) for cell in line.cells or [line])
+    is_apart &= len(line.text) < _LONGEST_TITLES
+    return is_apart and not has_figure and bool(FIGURE.fullmatch(row.cells[-1].text))
 
 
 def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
@@ -65,6 +77,7 @@ def _runs(lines: Sequence[Line]) -> Iterator[list[int]]:
             is_prose = is_wide and line.left < row.cells[0].right and not _is_row(line)
             is_title = line.size > 1.2 * row.size and not line.cells
             is_below = _is_next_to(line, lines[index - 1]) and line.y < lines[index - 1].y
+            is_title |= row is lines[index - 1] and _opens_next_table(line, row)
             if is_title or is_prose or not is_below or LEADER.search(line.text):
                 yield run
                 run = []
