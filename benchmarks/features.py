@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 
 import llama_index.core
-import pypdfium2
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 
-from bertchunker import Chunker, Tagger, read
+from bertchunker import Chunker, Tagger
 from bertchunker.contextual import split_with_context
 from bertchunker.retrieval import embed_chunks_many
 from langchain_bertchunker import (
@@ -128,22 +127,8 @@ def inputs(data):
     yield f"{len(short):,} short", short, pages
 
 
-def reading(pdf):
-    rows = []
-    for times in 1, 10:
-        file = Path(FOLDER.name, f"{times}.pdf")
-        copies = pypdfium2.PdfDocument.new()
-        for _ in range(times):
-            copies.import_pages(pypdfium2.PdfDocument(pdf))
-        copies.save(file)
-        runs = {"core": lambda f=file: Chunker().split(read(f).text), "command": command(file)}
-        rows.append({"pages": len(copies)} | {n: f"{seconds(r, 1):.2f}" for n, r in runs.items()})
-    show("Seconds from a PDF to its chunks", rows)
-
-
 if __name__ == "__main__":
     parser = parser_for(__doc__)
-    parser.add_argument("pdf", type=Path)
     options = parser.parse_args()
     OWN_TERMS.tag(["Load the word lists of the virus."])
     rows = {}
@@ -157,4 +142,3 @@ if __name__ == "__main__":
             row = rows.setdefault(feature, {"feature": feature})
             row[f"{name}, {megabytes(texts):.1f} MB"] = " / ".join(speeds)
     show(f"MB/s with the cuts included: {' / '.join(PATHS)}", list(rows.values()))
-    reading(options.pdf)

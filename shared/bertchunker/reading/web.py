@@ -15,7 +15,8 @@ type _Element = Any  # lxml has no types.
 
 
 def _of_class(names: str) -> str:
-    return " or ".join(f"contains(concat(' ', @class, ' '), ' {name} ')" for name in names.split())
+    tests = (f"contains(concat(' ', @class, ' '), ' {name} ')" for name in names.split())
+    return f"@class and ({' or '.join(tests)})"
 
 
 _NO_TEXT = "rp rt script style template noscript iframe svg video audio select head".split()
@@ -24,7 +25,7 @@ _AIDS = "sr-only visually-hidden screen-reader-text headerlink hash-link mw-edit
 _AIDS += " mw-portlet printfooter catlinks navbox theme-doc-toc-mobile table-of-contents"
 _HIDDEN = (
     f"//body//*[{_of_class(_AIDS)}] | //sup[{_of_class('reference')}] | //body//*[(@hidden or "
-    r"re:test(@style, '(^|[ ;])(display *: *none|visibility *: *hidden)', 'i')) and not("
+    r"@style and re:test(@style, '(^|[ ;])(display *: *none|visibility *: *hidden)', 'i')) and not("
     "@hidden='until-found' or @role='tabpanel' or re:test(@class, 'collaps|accordion|tab-|tabc'))]"
 )
 _MENUS = (

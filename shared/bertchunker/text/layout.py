@@ -98,6 +98,7 @@ def read_layout(text: str, text_starts: Ints, sources: Sequence[Source]) -> Layo
         is_inner = is_record[locate(text_starts, words.starts + 1) - 1] & (words.line_ends < 2)
         is_inner[lines.firsts[lines.opens_text]] = False
         depths[is_inner] = depths[is_inner].clip(BLOCK_DEPTH)
+        kinds[is_inner & (kinds == Kind.LINE)] = Kind.INNER_SENTENCE  # The model reads it whole.
     if "slides" in formats:
         firsts = _first_words_of_slides(words, text_starts, sources)
         kinds[firsts], depths[firsts] = Kind.HEADING, 0
