@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from bertchunker import Chunker, Tagger
 from bertchunker.reading.decoding import read_records
 from bertchunker.tagging.languages import detect_language
+from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.parts_of_speech import MODELLED
 from timing import parser_for, show
 
@@ -21,9 +22,9 @@ CODES = {"NOUN": "N", "PROPN": "N", "X": "N", "ADJ": "A", "NUM": "A", "ADP": "p"
 NOUN_PHRASE = re.compile(r"(?=.*N)[NA]([NAp]*[NA])?")
 
 
-def is_noun_phrase(tag, row):
-    for use in re.finditer(rf"(?<!\w){re.escape(tag)}(?!\w)", row["text"]):
-        words = [word for word in row["words"] if word[0] < use.end() and word[1] > use.start()]
+def is_noun_phrase(tag, row, language):
+    for use in Matcher([tag], language).find(row["text"]):
+        words = [word for word in row["words"] if word[0] < use.end and word[1] > use.start]
         codes = "".join(
             CODES.get(part, "-") for _, _, part, _ in words if part not in ("PUNCT", "SYM")
         )
@@ -37,7 +38,9 @@ def grammar(data, language):
     rows = [row for row in rows if row["split"] == "dev"]
     found = Tagger(language=language).extract_many(row["text"] for row in rows)
     verdicts = [
-        is_noun_phrase(k.text, row) for row, ks in zip(rows, found, strict=True) for k in ks
+        is_noun_phrase(k.text, row, language)
+        for row, ks in zip(rows, found, strict=True)
+        for k in ks
     ]
     detected = sum(detect_language(row["text"]) == language for row in rows)
     return {
@@ -75,7 +78,8 @@ def site(folder):
         visible = visible_text(page)
         for chunk, own in zip(chunks, tags, strict=True):
             uses.update(keyword.lower() for keyword in own.keywords)
-            markup += [keyword for keyword in own.keywords if keyword not in visible]
+            others = (each for each in own.keywords if each not in visible)
+            markup += [each for each in others if not any(Matcher([each], "en").find(visible))]
             if chunk.text.lower().count("workspace") >= 3:
                 about_workspaces.append("workspace" in " ".join(own.keywords).lower())
     print("From markup:", markup)
