@@ -158,8 +158,8 @@ def _best_uses(candidates: Candidates, places: Ints) -> Ints:
 def by_score(candidates: list[Candidate], count: int, yields: bool = True) -> list[Candidate]:
     """Return the best candidates, best first.
 
-    Each region of a long text has one among them. None is a part of another. With `yields`, a
-    part gives way to a phrase that holds it, unless it is far better.
+    Each region of a long text has one among them. None is a part of a better one. With `yields`, a
+    part also gives way to a worse phrase that holds it or, if it is far better, keeps that out.
     """
     chosen: list[Candidate] = []
     waiting = reduce(or_, map(attrgetter("regions"), candidates), 0)
@@ -169,7 +169,8 @@ def by_score(candidates: list[Candidate], count: int, yields: bool = True) -> li
             parts = [other for other in kin if own >= _atoms(other.bases)]
             if any(own <= _atoms(other.bases) for other in kin):
                 continue
-            if parts and (not yields or parts[0].score > candidate.score + _FAR_BETTER):
+            parts *= yields
+            if parts and parts[0].score > candidate.score + _FAR_BETTER:
                 continue
             if parts:
                 chosen[chosen.index(parts[0])] = candidate._replace(score=parts[0].score)
