@@ -338,3 +338,10 @@ def test_a_table_right_under_another_has_its_own_header(pdf):
     first, second = pdf([[*table(2023), "", *table(2022)]]).text.split("In May 2022")
     assert "| Tap | 7.00 | 9 |\n\n" in first
     assert "Part | Price | Stock |\n| --- |" in second
+
+
+def test_a_numbered_footer_right_under_the_text_is_a_running_line(pdf):
+    pages = [[*paragraph(PUMP * n), "", f"Annual Report {n}"] for n in range(1, 6)]
+    assert pdf(pages).text.count("Annual Report") == 1
+    pages = [[*paragraph(PUMP * n), "", "Pumps in stock 12"] for n in range(1, 6)]
+    assert pdf(pages).text.count("Pumps in stock 12") == 5

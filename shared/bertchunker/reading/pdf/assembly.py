@@ -76,6 +76,15 @@ def _margins(page: Page, body: Body) -> Iterator[tuple[int, tuple[bool, int]]]:
                 and len(line.cells) < 4
             ):
                 yield number, (edge == page.head, round(line.y / 4))
+            elif (
+                edge == page.foot
+                and is_small
+                and not line.cells
+                and line is inwards[0][1]
+                and line.text[-1].isdigit()
+            ):
+                # A printed web page has its footer where its text ends. Only its number can tell.
+                yield number, (False, -1 - line.page)
 
 
 def _by_outline(lines: list[Line], headings: list[tuple[int, Part]], body: Body) -> Iterator[Part]:
