@@ -5,17 +5,24 @@ POSTGRES_BIN ?= .venv-postgres/bin
 # The quick tests of the core, which need no torch.
 CORE = chunking text reading test_snapshots.py tagging/test_vocabulary.py
 
-.PHONY: demo test test-stores test-lowest fix snapshots
+.PHONY: demo test types unit test-stores test-lowest fix snapshots
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/bertchunker split "$(FILE)"
 
+# The types are checked beside the tests, since that takes minutes on a first run.
 test: .venv/ready
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/lint-imports --no-cache
+	$(MAKE) --jobs 2 types unit
+
+types: .venv/ready
 	.venv/bin/mypy
-	OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
+
+# Milvus brings in gRPC, which would log each fork.
+unit: .venv/ready
+	GRPC_VERBOSITY=ERROR OMP_NUM_THREADS=1 .venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 # The contract on all stores, with a PostgreSQL of its own. For one that has pgvector already, pass
 # the folder of its programs as POSTGRES_BIN.

@@ -26,6 +26,7 @@ def tags(text, count=20, **settings):
         ("en", "It depends on the APIs that we have.", "API"),
         ("en", "The shoes are sold by Converse in the shop.", "Converse"),
         ("en", "## United States\n\nIt is far.", "United States"),
+        ("en", "They flew to Hong Kong at last.", "Hong Kong"),
         ("en", "He cleaned the lens and read about earnings.", "lens"),
         ("en", "He cleaned the lens and read about earnings.", "earnings"),
         ("en", "Set `maxSockets` to a number, and we are done.", "maxSockets"),

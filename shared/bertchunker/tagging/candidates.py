@@ -13,7 +13,7 @@ from bertchunker.tagging.hashing import MIXER, Groups, sort_hashes
 from bertchunker.tagging.matching import Matcher
 from bertchunker.tagging.parts_of_speech import CAPITAL, DIGIT, SIGN, SMALL
 from bertchunker.tagging.phrases import LONGEST, Spans, find_spans
-from bertchunker.tagging.roles import CODE_WORD, OUTSIDE, find_word_roles
+from bertchunker.tagging.roles import CODE_WORD, NAME, OUTSIDE, find_word_roles
 from bertchunker.tagging.stop_lists import stop_list
 from bertchunker.tagging.tokens import APOSTROPHE, CODE, COLON, DASH, INLINE_CODE, QUOTE
 
@@ -104,7 +104,10 @@ class Candidates:
         ends = batch.words.certainty.take((uses.firsts, uses.firsts + uses.lengths - 1))
         self.certainty = local.sum(ends.min(axis=0)) / local.sizes
         is_certain = self.certainty >= _LEAST_CERTAINTY
-        stands = uses.is_sure & is_prose & is_certain[local.members]
+        firsts, lengths = uses.firsts[local.firsts], uses.lengths[local.firsts]
+        self.filler, nouns = _usage(batch, firsts, lengths)
+        is_nominal = _ends_in_noun(batch, firsts, lengths, nouns, self.document_uses == 1)
+        stands = uses.is_sure & is_prose & (is_certain & is_nominal)[local.members]
         self.whole_uses = local.sum(is_free & stands & ~uses.inside(stands))
         is_sure = local.sum(uses.is_sure & is_prose) > 0
         is_backed = counted.in_document(self.whole_uses) > 0
@@ -116,21 +119,27 @@ class Candidates:
             is_kept |= is_sure & (uses.lengths[local.firsts] == 2)
         if is_code.any():
             is_kept |= local.sum(is_code & _is_identifier(batch)[uses.firsts]) > 0
-        firsts = uses.firsts[local.firsts]
-        self.filler, nouns = _usage(batch, firsts, uses.lengths[local.firsts])
         # A text may be about a word that every field uses, but then it keeps using it.
         is_kept &= (self.filler < _FILLER) | (self.free_uses > 2) & (nouns > 1 - _SELDOM)
-        # A phrase that may end in a verb, as "queen leaves" does, needs a second use.
-        may_be_verb = (self.document_uses == 1) & (uses.lengths[local.firsts] > 1)
-        is_kept &= (nouns > np.where(may_be_verb, 2 * _SELDOM, _SELDOM)) | (
-            batch.analysis.tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
-        )
+        is_kept &= is_nominal
         first, rest, _ = (
             column[batch.analysis.tokens.ids[firsts]] for column in batch.analysis.shapes
         )
         is_kept &= (first != DIGIT) | (rest & SIGN == 0)  # a version, such as 2.1.0-alpha
         self.kept = np.flatnonzero(is_kept)
         self.chunks = counted.chunks[self.kept]
+
+
+def _ends_in_noun(
+    batch: Batch, firsts: Ints, lengths: Ints, nouns: Floats, is_lone: Bools
+) -> Bools:
+    """Go by how often the last word is one. "The queen leaves" needs a second use."""
+    tokens, lasts = batch.analysis.tokens, firsts + lengths - 1
+    ends_in_s = np.array([word[-1] == "s" for word in batch.analysis.words], bool)
+    may_be_verb = is_lone & (lengths > 1) & ends_in_s[tokens.ids[lasts]]
+    is_name: Bools = (lengths > 1) & (batch.words.roles[lasts] == NAME)
+    is_name |= tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
+    return is_name | (nouns > _SELDOM * (1 + may_be_verb))
 
 
 def _usage(batch: Batch, firsts: Ints, lengths: Ints) -> tuple[Floats, Floats]:
