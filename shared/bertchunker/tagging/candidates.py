@@ -137,9 +137,10 @@ def _ends_in_noun(
     tokens, lasts = batch.analysis.tokens, firsts + lengths - 1
     ends_in_s = np.array([word[-1] == "s" for word in batch.analysis.words], bool)
     may_be_verb = is_lone & (lengths > 1) & ends_in_s[tokens.ids[lasts]]
-    is_name: Bools = (lengths > 1) & (batch.words.roles[lasts] == NAME)
-    is_name |= tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
-    return is_name | (nouns > _SELDOM * (1 + may_be_verb))
+    is_noun: Bools = nouns > _SELDOM * (1 + may_be_verb)
+    is_noun |= (lengths > 1) & (batch.words.roles[lasts] == NAME)
+    is_noun |= tokens.zones[firsts] & (CODE | INLINE_CODE) != 0
+    return is_noun
 
 
 def _usage(batch: Batch, firsts: Ints, lengths: Ints) -> tuple[Floats, Floats]:
