@@ -12,12 +12,13 @@ from bertchunker.text.characters import code_points, scan_blocks
 from bertchunker.text.counters import BuiltInCounter, Counter, WordCounter
 from bertchunker.text.document import Document
 from bertchunker.text.wordpiece import Pieces
-from bertchunker.text.words import CLOSER, DIGIT, LETTER, PAUSE, STOP, TRAITS
+from bertchunker.text.words import CLOSER, DIGIT, LETTER, OPENER, PAUSE, STOP, TRAITS
 
 _ALWAYS_COUNTED = 4096
 _CHARACTERS_PER_TOKEN = 16
 _LONGEST_WORD = 400  # A longer stretch without such a space is left to the counter.
 _WORDS_AT_ONCE = 1 << 16
+_SOLID = LETTER | DIGIT | STOP | PAUSE | OPENER | CLOSER  # No normaliser drops one of these.
 
 
 class Ruler:
@@ -112,6 +113,7 @@ class WordTotals:
 def _find_spaces(block: str, offset: int) -> list[Ints]:
     points = code_points(block)
     spaces = np.flatnonzero(points[1:-1] == ord(" ")) + 1
-    is_safe = TRAITS[points[spaces - 1]] & (LETTER | DIGIT | STOP | PAUSE | CLOSER) != 0
-    is_safe &= TRAITS[points[spaces + 1]] & (LETTER | DIGIT) != 0
+    is_safe = (TRAITS[points[spaces - 1]] & _SOLID != 0) & (
+        TRAITS[points[spaces + 1]] & _SOLID != 0
+    )
     return [(spaces[is_safe] + offset).astype(np.int32)]

@@ -14,10 +14,12 @@ from bertchunker.text.document import Document
 
 INPUT_NAMES = "vectors", "measures", "kinds"
 
-_WINDOWS_PER_TASK = 48
-_WIDTH_STEP = 8
-_MOST_ROWS = 4096  # at once, which fit the processor's cache; only a shapeless unit has more
-_WINDOWS_PER_RUN = 6  # More would not fit the processor's cache.
+# Threads lose time at each handing over of the interpreter lock, so calls are few and large.
+_WINDOWS_PER_TASK, _WINDOWS_PER_RUN = 128, 48
+_LEAST_WINDOWS_PER_TASK = 6
+_WIDTH_STEP = 16
+_MOST_ROWS = 4096  # of a unit; only a shapeless one has more
+_ROWS_AT_ONCE = 1 << 14
 
 
 class SentenceScorer:
@@ -48,7 +50,7 @@ class SentenceScorer:
             ranks = np.split(reader.ranks(), reader.first_units[1:])
             # Even one document of middling length is shared between two threads.
             half = len(reader.units) // (2 * (self._width - 3 * self._context)) + 1
-            per_task = min(max(half, _WINDOWS_PER_RUN), _WINDOWS_PER_TASK)
+            per_task = min(max(half, _LEAST_WINDOWS_PER_TASK), _WINDOWS_PER_TASK)
             shape = list(map(len, ranks)), self._width, self._context, per_task
             logits = score_in_windows(*shape, partial(self._run, reader), ranks)
             scores[reader.units] = np.concatenate(logits)
@@ -85,7 +87,7 @@ class SentenceScorer:
         rows = np.concatenate((rows.astype(np.intp), [0]))
         sums = np.empty((len(widths), self._table.shape[1]), np.float32)
         for width in np.unique(widths).tolist():
-            for units in in_slices(np.flatnonzero(widths == width), _MOST_ROWS // width):
+            for units in in_slices(np.flatnonzero(widths == width), _ROWS_AT_ONCE // width):
                 places = offsets[units, None] + np.arange(width)
                 places[places >= offsets[units + 1, None]] = -1
                 sums[units] = (weights[places][:, None] @ self._table.take(rows[places], axis=0))[

@@ -35,7 +35,7 @@ RANKERS = "score", "diversity"
 
 _POOL_PER_KEYWORD = 3
 _SPARE_CANDIDATES = 5  # for those that a better one covers
-_BATCH_LENGTH, _BATCH_DOCUMENTS = 1 << 18, 1024
+_BATCH_LENGTH, _BATCH_DOCUMENTS = 1 << 19, 1024
 _MOST_THREADS = 2  # More would wait for the interpreter lock.
 
 

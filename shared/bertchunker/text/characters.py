@@ -10,8 +10,9 @@ import numpy as np
 from bertchunker.support.arrays import Ints
 from bertchunker.support.workers import in_slices, spread
 
-_BLOCK_LENGTH = 1 << 17
-_BLOCKS_AT_ONCE = 32
+_BLOCK_LENGTH = 1 << 19
+_BLOCKS_AT_ONCE = 8
+_WORDS_AT_ONCE = 1024  # A tokenizer is slower on a longer string.
 _MOST_BYTES, _BYTES_PER_ENTRY = 30_000_000, 130  # of remembered words
 _BLOCK_END = re.compile(r"[ \n](?=\w)|。(?=[一-鿿])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -77,6 +78,7 @@ class Remembered[Value]:
             self._known, self._bytes = {}, 0
         known = self._known  # Another thread may replace it, but takes nothing out.
         if new := list(set(filterfalse(known.__contains__, words))):
-            known |= self._find(new)
+            for found in spread(self._find, list(in_slices(new, _WORDS_AT_ONCE))):
+                known |= found
             self._bytes += sum(map(len, new)) + _BYTES_PER_ENTRY * len(new)
         return list(map(known.__getitem__, words))
