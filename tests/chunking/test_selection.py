@@ -33,7 +33,8 @@ def test_best_path_equals_brute_force(segments, room, least):
 
     choices = ([0, *cuts] for many in range(count) for cuts in combinations(range(1, count), many))
     found = selection.best_path(opens, closes, gains, room, least)
-    assert value(found) == pytest.approx(max(map(value, choices)), abs=1e-6)
+    rounding = count * (small + 1) * 2.0**-16  # of each gain, and of the penalty for each token
+    assert value(found) == pytest.approx(max(map(value, choices)), abs=rounding)
 
 
 @given(st.lists(st.integers(0, 60), max_size=4), st.integers(0, 5), st.integers(1, 9))

@@ -31,7 +31,7 @@ def test_the_built_in_wordpiece_equals_the_tokenizer(wordpiece, text):
 
 
 def test_every_vocabulary_entry_and_a_text_of_many_blocks(wordpiece):
-    text = " ".join(sorted(wordpiece.get_vocab())) + " " + "今天下雨了。" * 30_000
+    text = " ".join(sorted(wordpiece.get_vocab())) + " " + "今天下雨了。" * 60_000
     expected = wordpiece.encode(text, add_special_tokens=False).ids
     assert built_in_wordpiece().read(text).ids.tolist() == expected
 
