@@ -5,7 +5,18 @@ from typing import NamedTuple
 from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier"}
+FONTS = {"plain": "Helvetica", "bold": "Helvetica-Bold", "code": "Courier", "odd": "Helvetica"}
+# What these keys mean in the odd font.
+MEANINGS = {
+    "f": "ﬁ",
+    "b": "\uf0b7",
+    "u": "\ue123",
+    "m": "\uf06d",
+    "-": "\xad",
+    "e": "🙂",
+    "z": "\0",
+}
+MEANINGS |= {"1": "概", "2": "要", "A": "س", "B": "لا", "C": "م", "D": "ب", "E": "ي", "F": "ت"}
 
 
 class Text(NamedTuple):
@@ -19,6 +30,7 @@ class Text(NamedTuple):
     font: str = "plain"
     x: float = 72
     y: float | None = None
+    is_sideways: bool = False
 
 
 def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, password=None, turn=0):
@@ -36,7 +48,7 @@ def write_pdf(path, pages, header=None, footer=None, outline=(), title=None, pas
             lines.append(Text(footer.format(page=number), 8, y=30))
         page = writer.add_blank_page(612, 792)
         page[NameObject("/Resources")] = _dictionary(
-            Font=_dictionary(**{key: _font(name) for key, name in FONTS.items()})
+            Font=_dictionary(**{key: _font(key, writer) for key in FONTS})
         )
         contents = ContentStream(None, writer)
         contents.set_data("\n".join(_commands(lines)).encode("cp1252"))
@@ -64,12 +76,24 @@ def _commands(lines):
             cell = cell.replace("{", f") Tj /{line.font} {0.6 * line.size} Tf 4 Ts (")
             cell = cell.replace("}", f") Tj /{line.font} {line.size} Tf 0 Ts (")
             x = line.x + 120 * column
-            yield f"BT /{line.font} {line.size} Tf {x} {y} Td ({cell}) Tj ET" if cell else ""
+            place = f"{'0 1 -1 0' if line.is_sideways else '1 0 0 1'} {x} {y} Tm"
+            yield f"BT /{line.font} {line.size} Tf {place} ({cell}) Tj ET" if cell else ""
 
 
-def _font(name):
-    names = {"Type": "Font", "Subtype": "Type1", "BaseFont": name, "Encoding": "WinAnsiEncoding"}
-    return _dictionary(**{key: NameObject(f"/{value}") for key, value in names.items()})
+def _font(key, writer):
+    names = {
+        "Type": "Font",
+        "Subtype": "Type1",
+        "BaseFont": FONTS[key],
+        "Encoding": "WinAnsiEncoding",
+    }
+    font = _dictionary(**{key: NameObject(f"/{value}") for key, value in names.items()})
+    if key == "odd":
+        pairs = (f"<{ord(k):02x}> <{v.encode('utf-16-be').hex()}>" for k, v in MEANINGS.items())
+        stream = ContentStream(None, writer)
+        stream.set_data(f"{len(MEANINGS)} beginbfchar {' '.join(pairs)} endbfchar".encode())
+        font[NameObject("/ToUnicode")] = writer._add_object(stream)
+    return font
 
 
 def _dictionary(**entries):

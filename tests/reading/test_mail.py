@@ -4,6 +4,7 @@ from email.message import EmailMessage
 import pytest
 
 from bertchunker import Chunker, read
+from bertchunker.reading.reader import read_file
 
 DATE = "Mon, 05 Feb 2024 09:30:00 +0100"
 
@@ -73,3 +74,16 @@ def test_a_wrong_charset_loses_nothing(saved):
 def test_outlooks_own_format_is_refused_by_its_name(saved):
     with pytest.raises(ValueError, match=r"Outlook message.*save it as \.eml"):
         read(saved("a.msg", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)))
+
+
+def test_an_invitation_shows_its_text_and_an_attached_script_has_no_headings(saved):
+    message = mail(body="Come on Monday.")
+    message.add_alternative("BEGIN:VCALENDAR", subtype="calendar")
+    message.add_attachment("# Start it\nrun()", filename="a.py")
+    text = read(saved("a.eml", bytes(message))).text
+    assert text.endswith("Come on Monday.\n\n## Attachment: a.py\n\n```\n# Start it\nrun()\n\n```")
+
+
+def test_a_mailbox_has_no_one_title(saved):
+    box = b"".join(b"From ann\n" + bytes(mail(name)) + b"\n" for name in ("Pumps", "Seals"))
+    assert read_file(str(saved("a.mbox", box)), None, False).title is None

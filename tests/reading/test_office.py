@@ -1,6 +1,7 @@
 """Office files, as other libraries write them."""
 
 import datetime
+import zipfile
 
 import pytest
 
@@ -148,3 +149,75 @@ def test_open_document_text(saved):
     </text:p></office:text></office:body></office:document-content>"""
     parts = {"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content}
     assert read(saved("a.odt", parts)).text.strip() == "10⁶ cells"
+
+
+def test_a_workbook_as_excel_saves_it(tmp_path):
+    with pytest.importorskip("xlsxwriter").Workbook(tmp_path / "a.xlsx") as book:
+        cells = book.add_worksheet("Stock")
+        cells.write_row(0, 0, ["Part", "Cost", "Count"])
+        cells.write_row(1, 0, ["Old", 1, 1])
+        cells.write_row(2, 0, ["Seal", 4])
+        cells.write(2, 2, 7904, book.add_format({"num_format": 3}))
+        cells.write(4, 0, "", book.add_format({"bold": True}))
+        cells.write(5, 0, "Counted in May.")
+        cells.set_row(1, options={"hidden": True})
+        cells.set_column(0, 0, 20)
+        cells.set_column(1, 1, options={"hidden": True})
+        book.add_worksheet("Secret").hide()
+        book.worksheets()[1].write(0, 0, "Not shown")
+    table = "| Part | Count |\n| --- | --- |\n| Seal | 7,904 |"
+    assert read(tmp_path / "a.xlsx").text == f"{table}\n\nCounted in May.\n"
+
+
+def test_a_sheet_that_is_a_chart_is_named(saved):
+    book, _ = sheet(["Part", "Count"], ["Seal", 4])
+    book.create_chartsheet("Trend").add_chart(openpyxl.chart.BarChart())
+    with pytest.warns(UserWarning, match="the sheet Trend has no cells"):
+        assert rows_of(saved("a.xlsx", book)) == [["Part", "Count"], ["Seal", "4"]]
+
+
+def test_words_own_signs(saved):
+    document = docx.Document()
+    sign = docx.oxml.OxmlElement("w:sym")
+    sign.set(docx.oxml.ns.qn("w:font"), "Wingdings")
+    sign.set(docx.oxml.ns.qn("w:char"), "F0FE")
+    document.add_paragraph().add_run("Paid ")._r.append(sign)
+    assert read(saved("a.docx", document)).text == "Paid ☑\n"
+
+
+def test_a_placeholder_stands_where_its_layout_has_it(saved):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[0])
+    slide.placeholders[1].text = "Below"
+    slide.shapes.add_textbox(0, 10**6, 10**6, 10**5).text_frame.text = "Above"
+    assert read(saved("a.pptx", deck)).text.split() == ["Above", "Below"]
+
+
+def test_an_open_document_sheet_has_the_rows_that_a_filter_hides(saved):
+    space = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{space}:{name}:1.0"' for name in ("office", "text", "table"))
+    cell = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    rows = "".join(
+        f'<table:table-row table:visibility="{shown}">'
+        f"{cell(a)}{cell('')}{cell(b)}</table:table-row>"
+        for shown, a, b in (("visible", "Part", "Count"), ("filter", "Seal", 4))
+    )
+    content = f"""<office:document-content {spaces}><office:body><office:spreadsheet><table:table>
+    {rows}</table:table></office:spreadsheet></office:body></office:document-content>"""
+    parts = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content}
+    assert rows_of(saved("a.ods", parts)) == [["Part", "Count"], ["Seal", "4"]]
+
+
+def test_an_old_format_says_what_it_may_lose(saved):
+    with pytest.warns(UserWarning, match="without superscripts"):
+        assert read(saved("a.rtf", r"{\rtf1 Seals wear.}")).text.strip() == "Seals wear."
+
+
+def test_a_part_that_is_cut_short_is_named_and_one_that_is_no_xml_is_refused(saved):
+    with zipfile.ZipFile(saved("a.xlsx", sheet(["Part", "Count"], ["Seal", 4])[0])) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    name = "xl/worksheets/sheet1.xml"
+    with pytest.warns(UserWarning, match="is damaged, so text"):
+        assert rows_of(saved("a.xlsx", parts | {name: parts[name][:-20]}))[1] == ["Seal", "4"]
+    with pytest.raises(ValueError, match="is no XML"):
+        read(saved("a.xlsx", parts | {name: "nothing"}))

@@ -106,3 +106,31 @@ def test_labels_may_start_again_but_a_file_loaded_twice_is_two():
     metadatas = [{"file_path": "a.pdf", "page_label": label} for label in labels]
     assert groups(metadatas * 2) == [list(range(9)), list(range(9, 18))]
     assert groups([metadatas[3], metadatas[6]]) == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    ("broken", "mended"),
+    [
+        ("See https:\n//example.org now.", "See https://example.org now."),
+        ("The hou\xad\nsing leaks.", "The housing leaks."),
+        ("A well-\nkept pump is well-kept.", "A well-kept pump is well-kept."),
+        ("The hous-\ning is a housing.", "The housing is a housing."),
+        ("Rain and water make rain-\nwater.", "Rain and water make rain-water."),
+    ],
+)
+def test_a_documents_own_spelling_mends_its_line_ends(broken, mended):
+    assert joined([broken, "It ends."]).source.text.startswith(mended)
+
+
+def test_figures_that_do_not_count_the_pages_stay():
+    figures = ["7", "31", "12", "90"]
+    text = joined([f"{body}\n{n}" for body, n in zip(BODIES, figures, strict=True)]).source.text
+    assert [line for line in text.split() if line.isdigit()] == figures
+
+
+def test_a_repeated_line_inside_a_pages_own_stays():
+    pages = [
+        f"Pump {name}\nIn stock\n{body}\nSee the shed."
+        for name, body in zip("ABCD", BODIES, strict=True)
+    ]
+    assert joined(pages).source.text.count("In stock") == 4

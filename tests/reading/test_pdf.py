@@ -35,6 +35,7 @@ LINES = st.builds(
     st.sampled_from(["plain", "plain", "bold", "code"]),
     st.sampled_from([72, 90, 250]),
     st.none(),
+    st.just(False),
 )
 
 

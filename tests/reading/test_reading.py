@@ -238,6 +238,9 @@ def test_a_csv_keeps_awkward_cells(saved):
         ("a.txt.xz", b"\xfd7zXZ\0", "damaged"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(99), "image/png"),
         ("a.svg", "<svg/>", "picture"),
+        ("a.eml", "Only words.", "no headers"),
+        ("a", {"notes.txt": "Seals."}, "an archive"),
+        ("a.epub", {"mimetype": "application/epub+zip", "META-INF/rights.xml": ""}, "encrypted"),
     ],
 )
 def test_a_bad_file_is_named_with_the_cause(saved, name, content, cause):
@@ -315,3 +318,30 @@ def test_subtitles_are_as_spoken(saved, lines):
 def test_a_notebook_keeps_its_results(saved, kind, shown):
     cell = {"cell_type": "code", "source": "x", "outputs": [{"data": {kind: shown}}]}
     assert shown in read(saved("a.ipynb", json.dumps({"cells": [cell]}))).text
+
+
+def test_a_pause_after_a_sentence_starts_a_paragraph_with_its_own_time(saved):
+    cues = "00:01.000 --> 00:02.000\n# is a sign.\n\n00:05.000 --> 00:06.000\nIt stops."
+    source = read(saved("a.vtt", cues))
+    assert (source.text, source.times) == ("\\# is a sign.\n\nIt stops.", ((0, 1), (15, 5)))
+
+
+def test_a_notebook_has_no_warnings(saved):
+    outputs = [{"name": "stderr", "text": "Deprecated"}, {"name": "stdout", "text": "4"}]
+    cells = [{"cell_type": "code", "source": "", "outputs": outputs}]
+    assert read(saved("a.ipynb", json.dumps({"cells": cells}))).text == "```\n4\n```"
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "content", "cause"),
+    [
+        ("reader.MAX_TEXT_LENGTH", "a.txt", "Seals wear out first.", "over the limit"),
+        ("reader.MAX_TEXT_LENGTH", "a.mov", bytes(99), "no document"),
+        ("reader.MAX_FILE_BYTES", "a.pdf", bytes(99), "over the limit"),
+        ("office.package.MAX_ELEMENTS", "a.docx", docx(), "XML elements"),
+    ],
+)
+def test_a_limit_is_named(saved, monkeypatch, limit, name, content, cause):
+    monkeypatch.setattr(f"bertchunker.reading.{limit}", 2)
+    with pytest.raises(ValueError, match=cause):
+        read(saved(name, content))

@@ -41,3 +41,10 @@ def test_a_long_records_sections_do_not_reach_into_the_next(saved):
 def test_what_is_no_json_stays_as_it_is(saved):
     with pytest.warns(UserWarning, match="it is no JSON"):
         assert read(saved("a.json", '// note\n{"a": 1}')).text == '// note\n{"a": 1}'
+
+
+def test_only_what_is_nested_becomes_a_section(saved):
+    text = read(
+        saved("a.json", json.dumps({"name": "Pump", "log": "x" * 1000, "seal": {"size": 4}}))
+    ).text
+    assert text == f"name: Pump\nlog: {'x' * 1000}\n\n# seal\n\nsize: 4"

@@ -17,6 +17,9 @@ STORY = [
         ('<section id="footer">Terms apply.</section>', "Terms apply."),
         ('<table><tr><th>Fits<tr><td><img alt="yes"></table>', "| Fits | | --- | | yes |"),
         ("<ol><li value=9>Nine<li>Ten</ol>", "9. Nine 10) Ten"),
+        ("<ol reversed><li>Two<li>One</ol>", "2. Two 1) One"),
+        ("<p>Paid.<footer>Acme Ltd</footer>", "Paid. Acme Ltd"),
+        ("<title>Care</title><main><p>Seen<p hidden>a</main>", "Seen"),
         ("<p>101<sub>2</sub> and $500<sup>1</sup>", "101₂ and $500¹"),
         ('<p>Seen<p hidden>a<p style="color: red; display:none">b<template>c</template>', "Seen"),
         ('<div role="tabpanel" hidden>Tab</div><details>More</details>', "Tab More"),
@@ -48,3 +51,16 @@ def test_documentation_keeps_its_headings_code_and_tables(saved):
     assert " ".join(read(saved("a.html", page)).text.split()) == (
         "# Setup ``` pump --on ``` ## Options | Name | | --- | | rate | ## See also - Seals"
     )
+
+
+def test_a_page_that_marks_its_main_part_keeps_all_of_that(saved):
+    story = "".join(f"<p>{each}</p>" for each in STORY)
+    page = f"<nav><ul>{LINKS}</ul></nav><main><div>{story}</div><p><a href='/s'>Seals</a></main>"
+    assert read(saved("a.html", page)).text.strip().split("\n\n") == [*STORY, "Seals"]
+
+
+def test_an_article_keeps_the_paragraphs_that_hold_links_and_loses_its_teasers(saved):
+    story = "".join(f"<div><p>{each} <a href='/more'>More</a></div>" for each in STORY)
+    page = f"""<meta property="og:type" content="article"><nav><ul>{LINKS}</ul></nav>
+    <main><article>{story}</article><ul>{LINKS}</ul></main>"""
+    assert read(saved("a.html", page)).text.strip().split("\n\n") == [f"{s} More" for s in STORY]

@@ -124,8 +124,6 @@ def _by_network(
     is_kept |= (roles == ADJECTIVE) & is_capital & before_capital & ~opens  # "New York"
     roles[is_stop & ~is_kept] = OUTSIDE
     roles[(parts == pos.FOREIGN) & is_capital] = NAME
-    if language == "ru":  # Its treebanks call every word in Latin letters foreign.
-        roles[(parts == pos.FOREIGN) & ~is_capital] = NOUN
     # No verb or number looks like "GPT-4", "C++" or "Node.js".
     is_odd = is_capital & (shapes.rest & (DIGIT | SIGN) != 0)[tokens.ids]
     roles[is_odd & ((roles == OUTSIDE) | ~following(tokens.joined))] = NAME

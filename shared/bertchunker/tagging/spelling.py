@@ -111,7 +111,8 @@ def _cased(word: str, role: str, is_free: bool, language: str) -> str:
 
 def _uninflected(words: list[str], roles: str, language: str) -> list[str]:
     """Give the head its dictionary form, if its adjectives can be made to agree with that."""
-    found = re.match("(A*)[NP](A*)", roles)
+    # In Russian, an adjective after the head is that of the next noun.
+    found = re.match("(A*)[NP]" if language == "ru" else "(A*)[NP]A*", roles)
     if not found or len(words) < found.end() or roles.startswith("PP", found.end(1)):
         return words
     head, is_name = found.end(1), roles[found.end(1)] == "P"
@@ -141,7 +142,9 @@ def _base(word: str, language: str) -> str:
         forms.append(word[:-1])  # The entry of a feminine form is the masculine one.
     own, *keys = base_forms([word, *forms], language)
     form = next((form for form, key in zip(forms, keys, strict=True) if key == own), word)
-    return word[0] + form[1:] if word[1:].islower() else word
+    if not word[1:].islower():
+        return word
+    return form.capitalize() if word[0].isupper() else form.lower()
 
 
 def _russian_adjective(word: str, noun: str, use: str) -> str | None:

@@ -57,10 +57,7 @@ def find_zones(placed: Placed) -> list[Ints]:
     for start, end, zone in (*marked, *(each for b in blocks for each in _block_zones(text, b))):
         zones[max(0, start - base) : max(0, end - base)] = zone
     for start, end, zone in _inline_zones(text[base:stop]):
-        if zone == HIDDEN:
-            zones[start:end] = HIDDEN
-        else:
-            zones[start:end] |= zone
+        zones[start:end] |= zone
     zones[wraps - base] |= WRAPPED
     return [zones[start - base : end - base] for start, end in placed.spans]
 

@@ -22,8 +22,6 @@ def read_front_matter(lines: TextLines) -> Markup:
     last = next((n for n in numbers if texts[n] in closers and not lines.indents[n]), 0)
     outer = [n for n in range(1, last) if not lines.indents[n] and texts[n][0] not in "#-]\"'"]
     # Between two rules there may as well be prose.
-    if not outer or not _ENTRY.match(texts[outer[0]]):
-        return Markup([], [])
     if 2 * sum(bool(_ENTRY.match(texts[n])) for n in outer) <= len(outer):
         return Markup([], [])
     title = ""

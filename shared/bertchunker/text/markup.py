@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from bertchunker.records import Format
-from bertchunker.text.blocks import NESTED_LEVEL, Block, Heading, Markup, TextLines
+from bertchunker.text.blocks import Block, Heading, Markup, TextLines
 from bertchunker.text.front_matter import read_front_matter
 from bertchunker.text.markdown import read_markdown
 from bertchunker.text.patterns import CAPTION
@@ -83,5 +83,5 @@ def _bold_headings(lines: TextLines, headings: list[Heading], blocks: list[Block
         return []
     taken = {n for _, start, end in blocks for n in range(start, end)}
     taken.update(n for start, end, _, _ in headings for n in range(start, end))
-    marked = {heading.start for heading in headings if heading.level < NESTED_LEVEL}
+    marked = {heading.start for heading in headings}
     return [each for each in found if each.start not in taken and each.end not in marked]

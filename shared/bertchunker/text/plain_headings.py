@@ -103,7 +103,7 @@ def _is_unnumbered(prose: Prose, line: int, follower: int) -> bool:
     is_question = title[-1] in "?？"
     if not _may_be_title(title) or (is_question and not after_blank[line]):
         return False
-    if prose.is_wrapped[line + 1] and not after_blank[line]:
+    if prose.is_wrapped[line + 1]:
         return False
     if ": " in title and (line or not after_blank[line + 1]):  # a speaker's turn, or a field
         return False
@@ -134,8 +134,6 @@ def _opens_prose(prose: Prose, first: int, may_be_short: bool) -> bool:
     end = next((line for line in later if not prose.is_wrapped[line]), later.stop)
     start = " ".join(line[:600] for line in texts[first : max(end, first + 1)])
     is_long = len(start.encode(errors="replace")) >= _PARAGRAPH_LENGTH
-    if 6 * sum(map(str.isdigit, start[:_PARAGRAPH_LENGTH])) > len(start[:_PARAGRAPH_LENGTH]):
-        return False
     return (is_long or may_be_short) and (len(start) >= 300 or bool(_STOP.search(start)))
 
 
@@ -176,14 +174,13 @@ def _with_levels(headings: list[Heading], numbers: dict[int, tuple[int, ...]]) -
     """Put each heading under those whose numbers start its own, and an unnumbered one under all."""
     nested = []
     path: list[tuple[int, ...]] = []
-    for index, heading in enumerate(headings):
+    for heading in headings:
         number = numbers.get(heading.start)
         if number is None:
             nested.append(heading._replace(level=len(path) + 1))
             continue
-        following = numbers.get(headings[index + 1].start, ()) if index + 1 < len(headings) else ()
         is_lower = len(number) == 1 and bool(path) and len(path[-1]) > 1 and number < path[-1]
-        if not is_lower or following[:-1] == number:  # Else it is a list that counts from 1 again.
+        if not is_lower:  # Else it is a list that counts from 1 again.
             path = [*(outer for outer in path if outer == number[:-1][: len(outer)]), number]
             nested.append(heading._replace(level=len(path)))
     return nested

@@ -66,10 +66,8 @@ def read_rst(lines: TextLines, first: int = 0) -> Markup:
             name = (explicit := _EXPLICIT.match(line)) and explicit[1]
             if not (name and _PROSE_DIRECTIVES.fullmatch(name)):
                 end = _end_of_indent(indents, number)
-                kind: BlockKind = "formula" if name == "math" else "directive"
-                markup.blocks.append(
-                    Block("fence" if name in _CODE_DIRECTIVES else kind, number, end)
-                )
+                kind: BlockKind = "fence" if name in _CODE_DIRECTIVES else "directive"
+                markup.blocks.append(Block(kind, number, end))
         elif line.endswith("::") and (end := _end_of_indent(indents, number)) > number + 1:
             markup.blocks.append(Block("indented code", number + 1, end))
         elif after_blank[number] and (line.startswith(">>> ") or _GRID_EDGE.fullmatch(line)):

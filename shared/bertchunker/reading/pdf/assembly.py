@@ -91,11 +91,7 @@ def _by_outline(lines: list[Line], headings: list[tuple[int, Part]], body: Body)
     done = headings[0][0]
     # An outline often leaves out the cover and the contents, whose headings are the largest type.
     front = with_headings(find_parts(lines[:done], body), body) if done else []
-    sizes = [part.lines[0].size for _, part in headings if part.level == 1]
-    for part in front:
-        if part.kind == "heading" and part.lines[0].size < min(sizes, default=0):
-            part = part._replace(kind="heading" if part.level == 1 else "text")
-        yield part._replace(level=1)
+    yield from (part._replace(level=1) for part in front)
     for start, part in headings:
         yield from find_parts(lines[done:start], body)
         yield part

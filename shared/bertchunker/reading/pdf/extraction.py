@@ -23,7 +23,7 @@ from bertchunker.text.words import DIGIT, JOINS_LEFT, SPACE, TRAITS
 
 _LOCK = threading.Lock()  # PDFium is not safe to use from two threads, even on different files.
 
-_UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufb00-\ufb06\ufffe\uffff]")
+_UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufb00-\ufb06\uffff]")
 _BOLD = re.compile(rb"bold|-bd|black|heavy|demi|medi(?!um)|cmbx|sfbx|sfsx|cmssbx|cmb\d", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|monl|(cm|sf)(sl|i)?tt|typewr", re.I)
 _FORCE_BOLD = 1 << 18  # among a font's flags
@@ -98,9 +98,9 @@ def _read_page(page: Any, characters: Any, number: int) -> Page:
     points = code_points(characters.get_text_range(errors="surrogatepass"))
     if len(points) != count:  # It leaves some characters out of the text.
         points = np.fromiter(map(raw.FPDFText_GetUnicode, repeat(handle), range(count)), np.intp)
-        points[[n for n in np.flatnonzero(points == 2) if raw.FPDFText_IsHyphen(handle, n)]] = (
-            0xFFFE
-        )
+    # It has the same marks for a hyphen at a line's end as for a glyph without a meaning.
+    for at in np.flatnonzero((points == 2) | (points == 0xFFFE)).tolist():
+        points[at] = ord("-") if raw.FPDFText_IsHyphen(handle, at) else 0xFFFD
     boxes = np.zeros((count, 4), np.float32)
     addresses = range(boxes.ctypes.data, boxes.ctypes.data + boxes.nbytes, 16)
     list(map(_get_box, repeat(ctypes.addressof(handle.contents)), range(count), addresses))
@@ -164,7 +164,6 @@ def _runs(
     gaps = np.maximum(lefts[1:] - rights[:-1], lefts[:-1] - rights[1:]) / heights[1:]
     shifts = np.maximum(abs(np.diff(tops)), abs(np.diff(bottoms))) / heights[1:]
     is_new = (gaps > _RUN_GAP) | (shifts > _SHIFT) | (own[1:] == ord("$"))
-    is_new |= (own[1:] >> 8 == 6) != (own[:-1] >> 8 == 6)
     # PDFium's spaces are right, but it may end a line after each letter.
     steps, is_space = np.diff(glyphs), points[glyphs[1:] - 1] == ord(" ")
     is_spaced = np.where((steps == 1) | ((steps == 2) & is_space), steps == 2, gaps > _SPACE_GAP)
@@ -275,7 +274,7 @@ def _cleaned(text: str) -> str:
     if not _UNUSUAL.search(text):
         return text
     text = re.sub("^( ?)[\ue000-\uf8ff\x7f-\x9f](?= |$)", r"\1•", text).translate(SYMBOL_FONT)
-    text = text.replace("\ufffe", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     text = re.sub("[\ufb00-\ufb06]", lambda pair: unicodedata.normalize("NFKC", pair[0]), text)
     return re.sub(
         "[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]", "\ufffd", re.sub("\xad(?!$)", "", text)

@@ -47,7 +47,7 @@ class Body(NamedTuple):
         """Measure it."""
         sizes: Counter[float] = Counter()
         for line in lines:
-            sizes[line.size] += 0 if line.cells else len(line.text)
+            sizes[line.size] += len(line.text)
         [(size, _)] = sizes.most_common(1)
         own = [line for line in lines if line.size == size]
         steps = sorted((a.y - b.y) / size for a, b in pairwise(own) if 0.8 < (a.y - b.y) / size < 3)
@@ -162,7 +162,6 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
         return "paragraph"
     if all(is_prominent) and (is_full or not is_finished or size > LARGE * body.size):
         is_next = SECTION_NUMBER.match(line.text) or abs(line.size - above.size) > size / 25
-        is_next = is_next or len(above.cells) > 2
         return "paragraph" if is_next else "wrap"
     if LEADER.search(above.text) or (above.cells and line.cells):
         return "line"
@@ -178,8 +177,6 @@ def _joint(lines: Sequence[Line], index: int, body: Body) -> Literal["wrap", "li
 def _is_full(lines: Sequence[Line], index: int) -> bool:
     """Tell whether the first word of a line would not have fitted on the line before."""
     above, line = lines[index - 1], lines[index]
-    if above.text.endswith(("-", "\xad")):
-        return True
     margin = max(
         other.right
         for other in lines[max(0, index - _NEARBY_LINES) : index + _NEARBY_LINES]

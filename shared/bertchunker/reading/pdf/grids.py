@@ -96,11 +96,10 @@ def _columns(rows: Sequence[Line]) -> _Columns:
         sorted(row.cells, key=lambda cell: cell.left) for row in rows if len(row.cells) == usual
     ]
     # The cells of one rank share a column even where they do not overlap, as under a centred title.
-    columns = [
-        (min(cell.left for cell in cells), max(cell.right for cell in cells))
-        for cells in zip(*full, strict=True)
-    ]
-    if all(
+    ranks = list(zip(*full, strict=True))
+    columns = [(min(c.left for c in cells), max(c.right for c in cells)) for cells in ranks]
+    edges = [{round(cell.right) for cell in cells} for cells in ranks]
+    if all(a.isdisjoint(b) for a, b in pairwise(edges)) and all(
         before[0] < after[0] and before[1] - after[0] < 2 * rows[0].size
         for before, after in pairwise(columns)
     ):
@@ -115,7 +114,7 @@ def _columns(rows: Sequence[Line]) -> _Columns:
             columns[-1] = columns[-1][0], max(columns[-1][1], cell.right)
         else:
             columns.append((cell.left, cell.right))
-    return columns if 3 * len(columns) >= 2 * usual else []
+    return columns
 
 
 def _rows(lines: Sequence[Line], columns: _Columns) -> list[list[str]]:
@@ -146,6 +145,7 @@ def _rows(lines: Sequence[Line], columns: _Columns) -> list[list[str]]:
         is_inside = not is_by_column and 0 <= first < max(stored, default=0)
         is_rest = 0 not in cells and 2 * len(cells) <= len(columns)
         clashes = any(FIGURE.fullmatch(_text(above.get(at, []))) for at in figures)
+        clashes |= 0 in cells and len(figures & above.keys()) > 1
         if not rows or clashes or not (is_header or is_inside or is_rest):
             rows.append({})
         for at, own in cells.items():

@@ -89,8 +89,6 @@ def _under_title(
         for index, rank in ranks.items()
         if index > title and (index >= first_text - 1 or rank in later)
     }
-    if first_text < len(parts) and parts[first_text].page > page:  # It is a cover.
-        kept = {index: rank for index, rank in kept.items() if index >= first_text}
     # The title is a level above the rest only if no heading looks like it.
     return kept | {title: own if own in kept.values() else (-float("inf"),)}
 
