@@ -221,3 +221,17 @@ def test_a_part_that_is_cut_short_is_named_and_one_that_is_no_xml_is_refused(sav
         assert rows_of(saved("a.xlsx", parts | {name: parts[name][:-20]}))[1] == ["Seal", "4"]
     with pytest.raises(ValueError, match="is no XML"):
         read(saved("a.xlsx", parts | {name: "nothing"}))
+
+
+def test_a_hidden_row_parts_no_table(saved):
+    rows = [["Part", "Use"], ["Seal", "tight"], ["Old", "none"], ["Tap", "open"]]
+    book, cells = sheet(*rows)
+    cells.row_dimensions[3].hidden = True
+    assert read(saved("a.xlsx", book)).text.endswith("| Seal | tight |\n| Tap | open |\n")
+
+
+def test_a_table_beside_a_longer_one(saved):
+    book, _ = sheet(
+        ["Part", "Count", None, "Site", "Wells"], ["Seal", 4, None, "Ely", 2], ["Tap", 7]
+    )
+    assert rows_of(saved("a.xlsx", book))[2:] == [["Tap", "7"], ["Site", "Wells"], ["Ely", "2"]]

@@ -134,3 +134,9 @@ def test_a_repeated_line_inside_a_pages_own_stays():
         for name, body in zip("ABCD", BODIES, strict=True)
     ]
     assert joined(pages).source.text.count("In stock") == 4
+
+
+def test_two_titles_that_count_up_stay():
+    pages = [f"Rules for pump {n + 1}\n{body}" for n, body in enumerate(BODIES[2:])]
+    text = joined([*pages, "It ends.", "So it does."]).source.text
+    assert "Rules for pump 1" in text and "Rules for pump 2" in text

@@ -328,6 +328,98 @@ CASES = {
         ],
         ["| Part | May | June |\n| --- | --- | --- |\n| Seal | 4 | 5 |\n| Tap | 7 | 8 |"],
     ),
+    "the usual leading is not that of small print": (
+        [
+            [
+                *(Text(t, y=700 - 20 * n) for n, t in enumerate([A, B, C, D])),
+                *(Text("ab", 9, y=500 - 9 * n) for n in range(5)),
+            ]
+        ],
+        [f"{AB} {CD}", "ab\nab\nab\nab\nab"],
+    ),
+    "one line of code after a full one": (
+        [[*BODY, code("pump --well north --tank hill --hours night --quiet"), code("--dry")]],
+        [AB, CD, "```\npump --well north --tank hill --hours night --quiet\n--dry\n```"],
+    ),
+    "cells that all overlap are no table": (
+        [
+            [
+                *row(700, (72, "Run the pump at night"), (250, "and")),
+                *row(688, (72, "By"), (120, "day it must stay off, whatever you do")),
+                *row(676, (72, "Stop"), (200, "when the tank is full up")),
+            ]
+        ],
+        [
+            (
+                "Run the pump at night and\nBy day it must stay off, whatever you do\n"
+                "Stop when the tank is full up"
+            )
+        ],
+    ),
+    "a word between columns adds none": (
+        [["Seal\t4\t\t9", "Tap\t7\t\t2", "Cap\t\tsold"]],
+        ["| Seal | 4 | 9 |\n| --- | --- | --- |\n| Tap | 7 | 2 |\n| Cap |  | sold |"],
+    ),
+    "a space in a tight line": (
+        [[Text("the bank -", x=72, y=700), Text(" Go", 13, x=112.6, y=700)]],
+        ["the bank - Go"],
+    ),
+    "a subtitle on a cover": (
+        [
+            [
+                bold("Well Manual", 24),
+                "",
+                bold("For the farm", 13),
+                "",
+                "Second printing of the year of the flood",
+                "",
+                bold("Pumps", 16),
+                *BODY,
+            ]
+        ],
+        [
+            "# Well Manual",
+            "For the farm",
+            "Second printing of the year of the flood",
+            "## Pumps",
+            AB,
+            CD,
+        ],
+    ),
+    "code, then a sentence": (
+        [[*BODY, code("pump --start"), "Then wait for it"]],
+        [AB, CD, "```\npump --start\n```", "Then wait for it"],
+    ),
+    "short cells that are stored by column are no columns of prose": (
+        [
+            [
+                Text(t, x=72 + 120 * c, y=700 - 12 * n)
+                for c, own in enumerate(
+                    ["Part Seal Tap", "Use tight open", "Site hill gate", "Left 4 7"]
+                )
+                for n, t in enumerate(own.split())
+            ]
+        ],
+        [
+            (
+                "| Part | Use | Site | Left |\n| --- | --- | --- | --- |\n"
+                "| Seal | tight | hill | 4 |\n| Tap | open | gate | 7 |"
+            )
+        ],
+    ),
+    "code that a sentence runs into": (
+        [[*BODY, A, code("pump --well north --tank hill --hours nightly"), code("--dry")]],
+        [AB, CD, f"{A} pump --well north --tank hill --hours nightly\n--dry"],
+    ),
+    "a sign that overlaps a figure": (
+        [row(700, (88, "$"), (80, "21"), (91.12, "608"))],
+        ["$ 21608"],
+    ),
+    "an Arabic vowel mark": ([[Text("CBG A", font="odd")]], ["سً لام"]),
+    "a sideways stamp is no title": (
+        [[*(Text(t, 0.5) for t in BODY), Text("Draft copy", 20, "bold", 30, 400, True)]],
+        [AB, CD, "Draft copy"],
+    ),
     "a long label is in the first column": (
         [
             [
@@ -406,3 +498,18 @@ def test_a_header_that_quotes_a_heading_nearby_goes(tmp_path):
     ]
     pages = [[Text(f"{t.upper()}", 8, y=760), bold(t, 16), *BODY] for t in titles]
     assert blocks(tmp_path, pages) == [each for t in titles for each in (f"# {t}", AB, CD)]
+
+
+def test_the_printed_title_is_on_the_first_page(tmp_path):
+    pages = [[bold("Pumps", 16), *BODY], [bold("Seals", 16), *BODY]]
+    assert read(write_pdf(tmp_path / "a.pdf", pages)).title == "Pumps"
+
+
+def test_the_number_of_a_lone_page_goes(tmp_path):
+    assert blocks(tmp_path, [BODY], footer="{page}") == [AB, CD]
+
+
+def test_the_first_copy_of_a_long_header_stays(tmp_path):
+    header = "ACME WATER WORKS AND PUMPING STATIONS"
+    pages = [[A, B], [C, D], ["It ends."]]
+    assert blocks(tmp_path, pages, header=header) == [header, AB, CD, "It ends."]

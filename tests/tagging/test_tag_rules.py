@@ -3,6 +3,7 @@
 import pytest
 
 from bertchunker import Source, Tagger
+from bertchunker.tagging.languages import detect_language
 
 
 def tags(language, text):
@@ -20,6 +21,68 @@ CASES = {
         "The pump runs. It has a long settle, and the tank gets a refill or a replace.",
         ["pump", "refill", "tank"],
     ),
+    "a verb that recurs": (
+        "en",
+        "The pump runs. The pump runs. The pump runs. The big runs.",
+        ["pump"],
+    ),
+    "a bracket before a word": (
+        "en",
+        'They (pump water). We store, "clean" pumps: (filter) water, "drain" tanks',
+        ["filter", "pump water", "tank"],
+    ),
+    "a part of a name": (
+        "en",
+        "Ann Lee Smith met Bob Lee Smith. Lee Smith Park is near. Ann Lee Smith left.",
+        ["Ann Lee Smith", "Bob Lee Smith", "Lee Smith Park"],
+    ),
+    "a figure with signs": ("en", "The 1_000 and ½½ of the pump.", ["pump"]),
+    "capitals in most uses": (
+        "en",
+        "We run the OS. The os is old. `Os` too. Buy a Water tank. Fill the water tanks.",
+        ["os", "water tank"],
+    ),
+    "an acronym beside a name": (
+        "en",
+        "Read the LICENSE Agreement. Read the License Agreement again.",
+        ["License Agreement"],
+    ),
+    "a name that looks like a verb": (
+        "en",
+        "We Co-Sign. It is Re-Used. Type YOUR-KEY.",
+        ["YOUR-KEY"],
+    ),
+    "a Russian ending of one length": ("ru", "Мы чиним трубу. Труба течёт.", ["труба"]),
+    "English words in Chinese": ("zh", "锚框的宽高比 aspect ratio 很重要。", ["锚框"]),
+    "a Turkish stop word with its own letters": ("tr", "Pompa altmış depo.", ["depo", "pompa"]),
+    "a Russian adjective with no noun to agree with": (
+        "ru",
+        "Он рад синей тетради и большой мыши.",
+        ["большая мышь", "рад синей тетради"],
+    ),
+    "a unit": (
+        "en",
+        "The prose is 4.4 MB and the Markdown 0.5 MB, and we profiled on both.",
+        ["Markdown", "prose"],
+    ),
+    "the stop after a verb": (
+        "en",
+        "A table's rows come under its header, which counts once.",
+        ["header", "row"],
+    ),
+    "no part of a long name": (
+        "en",
+        "We met Ann Lee Smith Jones Brown Green at the pump.",
+        ["pump"],
+    ),
+    "a name with a figure, wherever it stands": ("en", "It is very GPT-4.", ["GPT-4"]),
+    "a word that is once shouted": ("en", "We use the PUMP. We use the Pump.", ["Pump"]),
+    "the plain form of an unknown Russian word": (
+        "ru",
+        "Нет зорблаки. Вот зорблака стоит.",
+        ["зорблака"],
+    ),
+    "a Russian name is not half inflected": ("ru", "Он знал Ивана Петрова.", ["Ивана Петрова"]),
     "a version": ("en", "Install the pump with 11.0.0-rc.1 or 2.1.0-Alpha.", ["pump"]),
     "a verb as the name of a command": ("en", "Run `deploy` on the pump.", ["deploy", "pump"]),
     "a keyword as code": ("en", "The pump returns `null` or `the`.", ["pump"]),
@@ -230,3 +293,20 @@ def test_a_term_is_found_in_its_own_verb_forms_alone():
     tagger = Tagger(top_n=1, vocabulary=["Deploy", "car"])
     assert tagger.extract("We deployed the pump.")[0].text == "Deploy"
     assert tagger.extract("We cared for the pump.")[0].text == "pump"
+
+
+def test_a_script_of_no_known_language_is_not_read_as_english():
+    assert detect_language("ፓምፑ ውሃውን ከጉድጓዱ ወደ ታንኩ ይወስዳል") == "und"
+
+
+def test_diversity_prefers_a_tag_that_is_unlike_the_first():
+    pytest.importorskip("sentence_transformers")
+    text = (
+        "The water pump and the water tank leak. The water pump and the water tank "
+        "hum. A violin plays."
+    )
+    plain, diverse = (
+        Tagger(top_n=2, ranker=ranker).extract(text) for ranker in ("score", "diversity")
+    )
+    assert {tag.text for tag in plain} == {"water pump", "water tank"}
+    assert [tag.text for tag in diverse] == [plain[0].text, "violin"]

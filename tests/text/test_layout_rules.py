@@ -151,6 +151,23 @@ OUTLINES = {
         ),
         [],
     ),
+    "a title after code": (f"```\nrun\n```\nPumps\n{P}", ["fence: ```\nrun\n```", "# Pumps"]),
+    "a slightly indented title": (
+        f"{P}\n\n  2.1 Seals\n\n{P}\n\n     2.2 Taps\n{P}",
+        ["# 2.1 Seals", "indented code: 2.2 Taps"],
+    ),
+    "an indented number under a paragraph": (f"{P}\n    4.5. Seals\n{P}", []),
+    "a tab after the hash": ("#\tPumps\n\nText.", ["# Pumps"]),
+    "a blank line ends a quoted fence": (
+        "# A\n\n> ```\n\n> # B",
+        ["# A", "fence: > ```", "########### B"],
+    ),
+    "an empty item holds nothing": ("# A\n\n-\n\n  # B", ["# A", "# B"]),
+    "an item with a wide gap": ("# A\n\n-   Seals\n\n  # B", ["# A", "# B"]),
+    "prose between code in a closed fence": (
+        "# A\n\n```\nrun()\n\nIt has stopped.\n\nrun()\n```",
+        ["# A", "fence: ```\nrun()\n\nIt has stopped.\n\nrun()\n```"],
+    ),
     "a speaker": (f"{P}\n\nAnn Lee: Not at all\n\n{P}", []),
     "a remark in brackets": (f"(wind blowing)\n\n{P}", []),
     "a title at the very start": (f"Pumps\n\n{P}", ["# Pumps"]),
@@ -182,6 +199,18 @@ PLACES = {
     "a drawn line ends no sentence": (
         "Text.\n\n" + "= " * 30 + "\nThe rest",
         "PARAGRAPH/0 Text., PARAGRAPH/0 =, LINE/0 The",
+    ),
+    "a link over two items": (
+        "- [the pump\n- and tank](a.md)",
+        "ITEM/0 -, WORD/5 pump, ITEM/0 -, WORD/5 and, WORD/5 tank](a.md)",
+    ),
+    "lines in a record": (
+        Source("A: 1\nB: 2", format="records"),
+        "PARAGRAPH/0 A:, INNER_SENTENCE/1 B:",
+    ),
+    "lines of HTML are no rows": (
+        "<div>\nOne.\nTwo.\n</div>",
+        "PARAGRAPH/0 <div>, LINE/0 One., LINE/0 Two., LINE/0 </div>",
     ),
     "a link": ("See [the pump. It](a.md) now.", "PARAGRAPH/0 See, WORD/5 pump., WORD/5 It](a.md)"),
     "cells in HTML": (

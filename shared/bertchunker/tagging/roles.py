@@ -123,7 +123,6 @@ def _by_network(
     is_kept |= (roles == NAME) & is_capital & (~opens | is_acronym)
     is_kept |= (roles == ADJECTIVE) & is_capital & before_capital & ~opens  # "New York"
     roles[is_stop & ~is_kept] = OUTSIDE
-    roles[(parts == pos.FOREIGN) & is_capital] = NAME
     # No verb or number looks like "GPT-4", "C++" or "Node.js".
     is_odd = is_capital & (shapes.rest & (DIGIT | SIGN) != 0)[tokens.ids]
     roles[is_odd & ((roles == OUTSIDE) | ~following(tokens.joined))] = NAME

@@ -17,7 +17,6 @@ _HIRAGANA = re.compile("[\u3040-\u309f]")
 _KOREAN_VERB = re.compile(
     r".*(?:[다요까죠며면고게지서어아야여해할한될된는은을던든록만도나히로에의를기니려때것운들]|하거나)|.*(?:하|되|있|없|않|했)\w*"
 )
-_KOREAN_PARTICLE = re.compile("들?(?:에서|에게|으로|부터|까지|에|로|와|과|입니다)[는도의]?")
 _KOREAN_VERB_STEM = re.compile(r".*(?:[하되있없않했었았것기지는]|하기|니다)|.*(?:하는|되는)\w*")
 _HINDI_POSTPOSITIONS = frozenset("का के की को में से पर ने".split())
 _HINDI_VERB = re.compile(r".*(?:ने|ते|ती|ेंगे|ेगा|ेगी|ें|िए|कर|ाए|ाया)|(?:आप|उस|इस|जिस|किस|उन|इन).{0,3}")
@@ -59,7 +58,6 @@ def _korean(analysis: Analysis) -> Bools:
     is_particle = np.append(False, tokens.starts[1:] == tokens.ends[:-1])[: len(tokens.ids)]
     with_particle = following(is_particle) & ~_each(analysis, _KOREAN_VERB_STEM.fullmatch)
     is_bare = ~following(is_particle) & ~_each(analysis, _KOREAN_VERB.fullmatch)
-    is_particle |= _each(analysis, _KOREAN_PARTICLE.fullmatch)
     nouns: Bools = (with_particle | is_bare) & ~is_particle
     return nouns
 

@@ -130,17 +130,15 @@ def _place(shape: Element, layouts: list[Element]) -> tuple[bool, int, int]:
 
 
 def mend_open_document(package: Package) -> None:
-    """Drop hidden text, spell out superscripts, and show the rows that a filter hides."""
+    """Drop hidden text, and spell out superscripts."""
     for root in package.edit("content.xml"):
         sheets = [root, *map(package.parse, package.named("styles.xml"))]
         styles = (style for sheet in sheets for style in sheet.iter("{*}style"))
         looks = {attributes(style).get("name"): attributes(*style) for style in styles}
-        for element in list(root.iter("{*}span", "{*}p", "{*}section", "{*}page", "{*}table-row")):
+        for element in list(root.iter("{*}span", "{*}p", "{*}section", "{*}page")):
             own = attributes(element)
             look = looks.get(own.get("style-name"), {}) | own
             if look.get("display") == "none" or look.get("visibility") == "hidden":
                 element.clear(keep_tail=True)
             elif element.text:
                 element.text = shifted(element.text, look.get("text-position"))
-            if own.get("visibility") == "filter":
-                element.attrib.clear()

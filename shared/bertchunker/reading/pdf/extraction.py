@@ -4,7 +4,6 @@ import ctypes
 import math
 import re
 import threading
-import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import pairwise, repeat
@@ -23,7 +22,7 @@ from bertchunker.text.words import DIGIT, JOINS_LEFT, SPACE, TRAITS
 
 _LOCK = threading.Lock()  # PDFium is not safe to use from two threads, even on different files.
 
-_UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\ufb00-\ufb06\uffff]")
+_UNUSUAL = re.compile("[\x00-\x1f\x7f-\x9f\xad\ud800-\uf8ff\uffff]")
 _BOLD = re.compile(rb"bold|-bd|black|heavy|demi|medi(?!um)|cmbx|sfbx|sfsx|cmssbx|cmb\d", re.I)
 _MONOSPACED = re.compile(rb"mono(?!type)|courier|consol|menlo|monl|(cm|sf)(sl|i)?tt|typewr", re.I)
 _FORCE_BOLD = 1 << 18  # among a font's flags
@@ -270,12 +269,11 @@ def _fields(page: Any, number: int, spin: complex) -> Iterator[Line]:
 
 
 def _cleaned(text: str) -> str:
-    """Spell out ligatures and symbols. A glyph that the file gives no meaning becomes U+FFFD."""
+    """Spell out symbols. A glyph that the file gives no meaning becomes U+FFFD."""
     if not _UNUSUAL.search(text):
         return text
     text = re.sub("^( ?)[\ue000-\uf8ff\x7f-\x9f](?= |$)", r"\1•", text).translate(SYMBOL_FONT)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = re.sub("[\ufb00-\ufb06]", lambda pair: unicodedata.normalize("NFKC", pair[0]), text)
     return re.sub(
         "[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\uffff]", "\ufffd", re.sub("\xad(?!$)", "", text)
     )
