@@ -87,3 +87,12 @@ def test_an_invitation_shows_its_text_and_an_attached_script_has_no_headings(sav
 def test_a_mailbox_has_no_one_title(saved):
     box = b"".join(b"From ann\n" + bytes(mail(name)) + b"\n" for name in ("Pumps", "Seals"))
     assert read_file(str(saved("a.mbox", box)), None, False).title is None
+
+
+def test_attachments_past_the_limit_are_named(saved, monkeypatch):
+    monkeypatch.setattr("bertchunker.reading.mail.MAX_ATTACHED_LENGTH", 10)
+    message = mail()
+    for name in "a.txt", "b.txt":
+        message.add_attachment(f"In {name}", filename=name)
+    with pytest.warns(UserWarning, match=r"b\.txt is left out: it is over the limit"):
+        assert read(saved("a.eml", bytes(message))).text.endswith("In a.txt")

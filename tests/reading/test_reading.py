@@ -1,6 +1,7 @@
 import json
 import lzma
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -326,6 +327,9 @@ def test_a_pause_after_a_sentence_starts_a_paragraph_with_its_own_time(saved):
     assert (source.text, source.times) == ("\\# is a sign.\n\nIt stops.", ((0, 1), (15, 5)))
 
 
+HANDBOOK = Path(__file__).parents[2] / "examples" / "documents" / "handbook.pdf"
+
+
 def test_a_notebook_has_no_warnings(saved):
     outputs = [{"name": "stderr", "text": "Deprecated"}, {"name": "stdout", "text": "4"}]
     cells = [{"cell_type": "code", "source": "", "outputs": outputs}]
@@ -338,8 +342,10 @@ def test_a_notebook_has_no_warnings(saved):
         ("reader.MAX_TEXT_LENGTH", "a.txt", "Seals wear out first.", "over the limit"),
         ("reader.MAX_TEXT_LENGTH", "a.mov", bytes(99), "no document"),
         ("reader.MAX_FILE_BYTES", "a.pdf", bytes(99), "over the limit"),
+        ("pdf.extraction.MAX_TEXT_LENGTH", "a.pdf", HANDBOOK.read_bytes(), "over the limit"),
         ("office.package.MAX_ELEMENTS", "a.docx", docx(), "XML elements"),
     ],
+    ids=["text", "film", "PDF", "text of a PDF", "XML"],
 )
 def test_a_limit_is_named(saved, monkeypatch, limit, name, content, cause):
     monkeypatch.setattr(f"bertchunker.reading.{limit}", 2)

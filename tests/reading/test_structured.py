@@ -1,8 +1,10 @@
+import io
 import json
 
 import pytest
 
 from bertchunker import Chunker, read
+from bertchunker.reading.decoding import read_rows
 
 STAFF = [
     {"name": f"Jürgen {n}", "home": {"town": "Köln", "zip": n}, "skills": ["pumps", "seals"]}
@@ -48,3 +50,11 @@ def test_only_what_is_nested_becomes_a_section(saved):
         saved("a.json", json.dumps({"name": "Pump", "log": "x" * 1000, "seal": {"size": 4}}))
     ).text
     assert text == f"name: Pump\nlog: {'x' * 1000}\n\n# seal\n\nsize: 4"
+
+
+def test_each_bad_line_is_named_with_its_cause(monkeypatch):
+    monkeypatch.setattr("bertchunker.reading.decoding.MAX_TEXT_LENGTH", 20)
+    lines = io.BytesIO(b'[1]\n{}\n{"a"\n"' + b"x" * 50 + b'"\n{"a": 5}')
+    rows = [str(row) for _, row in read_rows(lines, "f", lambda record: record["a"])]
+    causes = "not a JSON object", "'a' is missing", "not JSON", "line 4: it is over the limit", "5"
+    assert all(cause in row for cause, row in zip(causes, rows, strict=True))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bertchunker import Source, Tagger
+from bertchunker import Source, Tagger, propose_vocabulary
 from bertchunker.tagging.languages import detect_language
 
 
@@ -310,3 +310,14 @@ def test_diversity_prefers_a_tag_that_is_unlike_the_first():
     )
     assert {tag.text for tag in plain} == {"water pump", "water tank"}
     assert [tag.text for tag in diverse] == [plain[0].text, "violin"]
+
+
+def test_a_chunk_takes_five_words_from_its_neighbours():
+    chunks = ["It stops.", "The pump, tank, well, seal, valve, filter, hose and gauge are old."]
+    assert len(Tagger().context(chunks)[0]) == 5
+
+
+def test_the_vocabulary_keeps_its_commonest_terms_when_memory_runs_out(monkeypatch):
+    monkeypatch.setattr("bertchunker.tagging.proposal._MOST_TERMS", 2)
+    texts = ["The impeller and the gasket.", "The impeller and the flange.", "The impeller."]
+    assert propose_vocabulary(texts) == ["impeller"]

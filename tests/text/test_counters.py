@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from transformers import AutoTokenizer
 
 from bertchunker import Chunker
+from bertchunker.text.characters import Remembered
 from bertchunker.text.counters import as_counter, plain_copy
 from bertchunker.text.wordpiece import built_in_wordpiece
 from conftest import MINILM
@@ -108,3 +109,12 @@ def test_a_tokenizer_that_joins_words_is_not_counted_by_words(handbook):
     tokenizer = Tokenizer.from_pretrained(MINILM)
     tokenizer.add_tokens(["solar panels"])
     check_promises(Chunker(40, tokenizer=tokenizer), handbook)
+
+
+def test_known_words_are_forgotten_past_a_bound(monkeypatch):
+    monkeypatch.setattr("bertchunker.text.characters._MOST_BYTES", 300)
+    asked = []
+    lengths = Remembered(lambda words: asked.extend(words) or {w: len(w) for w in words})
+    for word in "a", "a", "bb", "ccc", "a":
+        assert lengths([word]) == [len(word)]
+    assert asked == ["a", "bb", "ccc", "a"]
