@@ -83,6 +83,11 @@ CASES = {
         ["зорблака"],
     ),
     "a Russian name is not half inflected": ("ru", "Он знал Ивана Петрова.", ["Ивана Петрова"]),
+    "a verb after its subject": (
+        "en",
+        "Salt settles on the lantern glass within days.",
+        ["lantern glass", "salt"],
+    ),
     "a version": ("en", "Install the pump with 11.0.0-rc.1 or 2.1.0-Alpha.", ["pump"]),
     "a verb as the name of a command": ("en", "Run `deploy` on the pump.", ["deploy", "pump"]),
     "a keyword as code": ("en", "The pump returns `null` or `the`.", ["pump"]),

@@ -108,6 +108,10 @@ class Candidates:
         self.filler, nouns = _usage(batch, firsts, lengths)
         is_nominal = _ends_in_noun(batch, firsts, lengths, nouns, self.document_uses == 1)
         stands = uses.is_sure & is_prose & (is_certain & is_nominal)[local.members]
+        lasts = uses.firsts + uses.lengths - 1
+        is_verb = np.zeros(len(batch.words.roles), bool)  # and then no noun by itself either
+        is_verb[lasts[uses.is_sure & ~is_nominal[local.members]]] = True
+        stands &= ~is_verb[lasts]
         self.whole_uses = local.sum(is_free & stands & ~uses.inside(stands))
         is_sure = local.sum(uses.is_sure & is_prose) > 0
         is_backed = counted.in_document(self.whole_uses) > 0
