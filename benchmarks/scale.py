@@ -42,6 +42,8 @@ def cold_start(texts):
         file.write_text(texts[0][:30_000], encoding="utf-8")
         command = [sys.executable, "-m", "bertchunker", "split", file]
         offline = os.environ | {"HOME": folder, "HF_HUB_OFFLINE": "1"}
+        # As after pip's install, the modules are compiled: here by the first run.
+        offline |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         run = partial(subprocess.run, command, env=offline, capture_output=True, check=True)
         print(f"\nbertchunker split on 30 kB, from a cold process: {seconds(run, 5):.2f} s")
 
