@@ -113,7 +113,6 @@ class WordTotals:
 def _find_spaces(block: str, offset: int) -> list[Ints]:
     points = code_points(block)
     spaces = np.flatnonzero(points[1:-1] == ord(" ")) + 1
-    is_safe = (TRAITS[points[spaces - 1]] & _SOLID != 0) & (
-        TRAITS[points[spaces + 1]] & _SOLID != 0
-    )
+    before, after = TRAITS[points[spaces - 1]], TRAITS[points[spaces + 1]]
+    is_safe = (before & _SOLID != 0) & (after & _SOLID != 0)
     return [(spaces[is_safe] + offset).astype(np.int32)]

@@ -98,6 +98,7 @@ def _columns(rows: Sequence[Line]) -> _Columns:
     # The cells of one rank share a column even where they do not overlap, as under a centred title.
     ranks = list(zip(*full, strict=True))
     columns = [(min(c.left for c in cells), max(c.right for c in cells)) for cells in ranks]
+    # But two ranks whose cells end at one place are no two columns.
     edges = [{round(cell.right) for cell in cells} for cells in ranks]
     if all(a.isdisjoint(b) for a, b in pairwise(edges)) and all(
         before[0] < after[0] and before[1] - after[0] < 2 * rows[0].size
@@ -145,7 +146,7 @@ def _rows(lines: Sequence[Line], columns: _Columns) -> list[list[str]]:
         is_inside = not is_by_column and 0 <= first < max(stored, default=0)
         is_rest = 0 not in cells and 2 * len(cells) <= len(columns)
         clashes = any(FIGURE.fullmatch(_text(above.get(at, []))) for at in figures)
-        clashes |= 0 in cells and len(figures & above.keys()) > 1
+        clashes |= 0 in cells and len(figures & above.keys()) > 1  # A label with figures is a row.
         if not rows or clashes or not (is_header or is_inside or is_rest):
             rows.append({})
         for at, own in cells.items():
