@@ -20,6 +20,8 @@ STORY = [
         ("<ol reversed><li>Two<li>One</ol>", "2. Two 1) One"),
         ("<p>Paid.<footer>Acme Ltd</footer>", "Paid. Acme Ltd"),
         ("<title>Care</title><main><p>Seen<p hidden>a</main>", "Seen"),
+        ("<title>Care</title><details>Seen</details>", "Seen"),
+        ("<title>Care</title><my-card>Seen <span hidden>a</span></my-card>", "Seen"),
         ("<p>101<sub>2</sub> and $500<sup>1</sup>", "101₂ and $500¹"),
         ('<p>Seen<p hidden>a<p style="color: red; display:none">b<template>c</template>', "Seen"),
         ('<div role="tabpanel" hidden>Tab</div><details>More</details>', "Tab More"),

@@ -23,8 +23,6 @@ _NO_TEXT = "rp rt script style template noscript iframe svg video audio select t
 # These are for screen readers, or stand beside each heading or claim.
 _AIDS = "sr-only visually-hidden screen-reader-text headerlink hash-link mw-editsection"
 _AIDS += " mw-portlet printfooter catlinks navbox theme-doc-toc-mobile table-of-contents"
-# A page may leave out its body's tag. The parser then keeps newer elements in the head.
-_HEAD_WITH_CONTENT = "/html/head[main or article or section or header or nav or aside or figure]"
 _HIDDEN = (
     f"//body//*[{_of_class(_AIDS)}] | //sup[{_of_class('reference')}] | //body//*[(@hidden or "
     r"@style and re:test(@style, '(^|[ ;])(display *: *none|visibility *: *hidden)', 'i')) and not("
@@ -58,7 +56,8 @@ def read_html(text: str, is_page: bool = True) -> Source:
     page = html.document_fromstring(encodable(text).encode() + b"<p></p>", parser)
     title, has_script = page.findtext(".//head/title"), bool(page.xpath("//script"))
     is_article = bool(page.xpath(_IS_ARTICLE))
-    for head in page.xpath(_HEAD_WITH_CONTENT):
+    # A page may leave out its body's tag, and the parser then keeps its content in the head.
+    for head in page.findall("head"):
         head.tag = "body"
     opened = set(re.findall(r"[\w-]+", " ".join(page.xpath("//@aria-controls | //@onclick"))))
     hidden = page.xpath(_HIDDEN, namespaces={"re": "http://exslt.org/regular-expressions"})
