@@ -101,14 +101,14 @@ class Candidates:
         # A use inside a longer phrase that recurs counts for that phrase.
         is_free = ~uses.inside(is_recurring[local.members])
         self.free_uses = local.sum(is_free * (1 - is_code / 2))
-        ends = batch.words.certainty.take((uses.firsts, uses.firsts + uses.lengths - 1))
+        lasts = uses.firsts + uses.lengths - 1
+        ends = batch.words.certainty.take((uses.firsts, lasts))
         self.certainty = local.sum(ends.min(axis=0)) / local.sizes
         is_certain = self.certainty >= _LEAST_CERTAINTY
         firsts, lengths = uses.firsts[local.firsts], uses.lengths[local.firsts]
         self.filler, nouns = _usage(batch, firsts, lengths)
         is_nominal = _ends_in_noun(batch, firsts, lengths, nouns, self.document_uses == 1)
         stands = uses.is_sure & is_prose & (is_certain & is_nominal)[local.members]
-        lasts = uses.firsts + uses.lengths - 1
         is_verb = np.zeros(len(batch.words.roles), bool)  # and then no noun by itself either
         is_verb[lasts[uses.is_sure & ~is_nominal[local.members]]] = True
         stands &= ~is_verb[lasts]

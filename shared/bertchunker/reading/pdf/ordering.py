@@ -109,8 +109,13 @@ def _line(row: list[Line]) -> Line:
     """Join a row's runs. Wide gaps part it into cells."""
     row = sorted(row, key=lambda run: run.left)
     # An unknown sign before words is a bullet. Before a figure, it may be a minus.
-    if row[1:] and row[0].text.strip() == "\ufffd" and row[1].left - row[0].right > row[0].size / 4:
-        row[0] = row[0] if row[1].text.lstrip()[0].isdigit() else row[0]._replace(text="•")
+    if (
+        row[1:]
+        and row[0].text.strip() == "\ufffd"
+        and row[1].left - row[0].right > row[0].size / 4
+        and not row[1].text.lstrip()[0].isdigit()
+    ):
+        row[0] = row[0]._replace(text="•")
     groups = [row[:1]]
     for run, reached in zip(row[1:], accumulate((run.right for run in row), max), strict=False):
         before, text = "".join(each.text for each in groups[-1]).strip(), run.text.strip()
