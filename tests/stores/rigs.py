@@ -138,9 +138,9 @@ class LangChainRig:
         from langchain_milvus import Milvus
 
         index = {"index_type": "FLAT", "metric_type": "L2"}
-        return Milvus(
-            embeddings, self.name, connection_args={"uri": self.address}, index_params=index
-        )
+        # The client's pings make Milvus Lite drop a connection that has been idle for a while.
+        connection = {"uri": self.address, "grpc_options": {"grpc.keepalive_time_ms": 2**31 - 1}}
+        return Milvus(embeddings, self.name, connection_args=connection, index_params=index)
 
     def _postgres(self, embeddings):
         from langchain_postgres import PGVector
