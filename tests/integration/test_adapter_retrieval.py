@@ -319,6 +319,23 @@ def test_neighbours_cost_one_call_and_stay_within_the_filter():
     assert langchain_bertchunker.PassageJoiner().compress_documents([passage]) == [passage]
 
 
+@pytest.mark.parametrize("key", ["level", "access-level", "access level"])
+@pytest.mark.parametrize("is_function", [False, True])
+def test_no_neighbour_is_outside_a_filter_on_any_key(key, is_function):
+    store = InMemoryVectorStore(BlendedEmbeddings(DeterministicFakeEmbedding(size=8)))
+    text = " ".join(f"The pump is in crate number {n} of the hold." for n in range(9))
+    retriever = BlendedRetriever(vectorstore=store, splitter=BertTextSplitter(16))
+    ids = retriever.add_documents([Document(text, id="a")])
+    for number, each in enumerate(ids):
+        store.store[each]["metadata"][key] = "open" if number in (4, 5) else "secret"
+    chosen = (lambda chunk: chunk.metadata[key] == "open") if is_function else {key: "open"}
+    joiner = langchain_bertchunker.PassageJoiner(
+        budget=999, vectorstore=store, search_kwargs={"filter": chosen}
+    )
+    [passage] = joiner.compress_documents(store.get_by_ids(ids[4:5]))
+    assert list(filter(str.isdigit, passage.page_content)) == ["4", "5"]
+
+
 def test_a_header_is_not_repeated_in_the_context():
     text = "# Prices\n\n| Part | Price |\n|---|---|\n" + "".join(
         f"| valve | {n} |\n" for n in range(99)

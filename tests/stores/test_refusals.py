@@ -85,6 +85,16 @@ def test_stores_that_would_lose_chunks_are_refused_before_a_write(tmp_path):
         BertPipeline(vector_store=SimpleVectorStore(), transformations=[]).run(documents=[])
 
 
+@pytest.mark.parametrize("name", ["README", "pump.log"])
+def test_a_file_that_has_turned_binary_keeps_its_chunks(name, tmp_path):
+    retriever = retriever_of(store := InMemoryVectorStore(BlendedEmbeddings(Words())))
+    (tmp_path / name).write_text(OLD)
+    retriever.sync(BertLoader(tmp_path))
+    (tmp_path / name).write_bytes(bytes(4096))  # as a crash leaves it
+    assert retriever.sync(BertLoader(tmp_path)).deleted == 0
+    assert sorted(row["text"] for row in store.store.values()) == chunks_of(OLD)
+
+
 def test_a_store_that_ignores_ids_or_drops_a_write_keeps_the_old_version(monkeypatch):
     monkeypatch.setattr("bertchunker.integration.keeping._WAITS", [0])
     store = InMemoryVectorStore(model := BlendedEmbeddings(Words()))

@@ -63,7 +63,7 @@ class Folder:
     def lost(self, name: str, mark: str) -> bool:
         """Tell whether a stored file that the last run did not give was this folder's to give."""
         root, file = (Path(os.path.abspath(each)) for each in (self.path, name))  # noqa: PTH100
-        if mark != file_mark(name) or not file.is_relative_to(root):
+        if mark != file_mark(name) or not file.is_relative_to(root) or name in self.skipped:
             return False
         if any(file.is_relative_to(os.path.abspath(bad)) for bad in self.failed):  # noqa: PTH100
             return False

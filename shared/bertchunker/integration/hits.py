@@ -2,16 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from bertchunker.integration.batches import Piece
+from bertchunker.integration.identity import text_of
 from bertchunker.integration.metadata import LAST_PAGE, copy_metadata
 from bertchunker.integration.stamps import CHUNK_SCORE, Stamp, ids_around
 from bertchunker.retrieval.passages import Hit, Passage, choose, reaches_of
 from bertchunker.text.counters import TokenizerLike
 from bertchunker.text.table_headers import header_rows
+
+_WORD = re.compile(r"\w+")
 
 
 class Result(NamedTuple):
@@ -59,12 +62,14 @@ class Joiner[Item]:
         )
         return [self.build(passage, pool) for passage in passages]
 
-    def _filtered(self, result: Result) -> str:
+    def _filtered(self, result: Result) -> Hashable:
         """Describe a chunk's text, and what the filter may have looked at."""
-        metadata, named = result.piece.metadata, re.findall(r"\w+", repr(self.filters))
-        keys = [key for key in metadata if key in named]
-        keys += ["page", "page_label"] if any(map(callable, self.filters)) else []
-        return repr((result.piece.document, [(key, metadata.get(key)) for key in sorted(keys)]))
+        metadata, named = result.piece.metadata, set(_WORD.findall(repr(self.filters)))
+        keys = [key for key in metadata if named.issuperset(_WORD.findall(str(key)))]
+        is_opaque = any(map(callable, self.filters))
+        keys += ["page", "page_label"] if is_opaque else []
+        values = frozenset(repr((key, metadata.get(key))) for key in keys)
+        return result.piece.document, values, text_of(metadata) if is_opaque else None
 
 
 def passage_metadata(members: Sequence[Piece]) -> dict[str, Any]:
