@@ -96,3 +96,31 @@ def test_attachments_past_the_limit_are_named(saved, monkeypatch):
         message.add_attachment(f"In {name}", filename=name)
     with pytest.warns(UserWarning, match=r"b\.txt is left out: it is over the limit"):
         assert read(saved("a.eml", bytes(message))).text.endswith("In a.txt")
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_line_that_opens_with_from_starts_no_mail(saved, count, end):
+    body = "Hello,\n\nFrom 10:00 on it costs 5.\nNote: it was 4.\n\nFrom May, 6."
+    one = f"From - Tue Jan 05 10:00:00 2027\nSubject: Pumps\n\n{body}\n\n".replace("\n", end)
+    assert read(saved("a.mbox", one * count)).text == "\n\n".join([f"# Pumps\n\n{body}"] * count)
+
+
+@pytest.mark.parametrize("kind", ['multipart/mixed; boundary="x"', "multipart/related", "text/csv"])
+def test_the_only_part_of_a_mail_is_its_body(saved, kind):
+    content = f"Subject: Pumps\nContent-Type: {kind}\n\nIt costs 5.\n"
+    assert read(saved("a.eml", content)).text == "# Pumps\n\nIt costs 5."
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("ann@", "ann@"),
+        ('"', '"'),
+        ("=?utf-8?q?Ann=0ALee?= <a@example.org>", "Ann Lee <a@example.org>"),
+        ('"=?utf-8?q?J=C3=BCrgen?=" <j@example.org>', '"Jürgen" <j@example.org>'),
+    ],
+)
+def test_any_address_is_shown_as_it_is_written(saved, written, shown):
+    content = f"Subject: Pumps\nTo: {written}\n\nIt costs 5.\n"
+    assert read(saved("a.eml", content)).text == f"# Pumps\n\nTo: {shown}\n\nIt costs 5."

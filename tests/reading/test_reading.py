@@ -213,6 +213,20 @@ def test_subtitles_give_their_speech_and_times(saved, name, content):
 @pytest.mark.parametrize(
     "content",
     [
+        "1\n{0}\nIt costs\n5\n\n2\n{1}\neuros.\n".replace("\n", "\r\r\n"),
+        "1\n{0}\nIt\n\ncosts 5\n\n2\n{1}\n\neuros.\n",
+        "WEBVTT\n\n{0}\nIt costs\n5\n\n{1}\neuros.\n\nNOTE\nunseen\n",
+        "WEBVTT\n\n{0}\nIt costs 5\n\nNOTE unseen\n\nthe price\n{1}\neuros.\n",
+    ],
+)
+def test_an_empty_line_in_a_cue_loses_no_speech(saved, content):
+    times = (f"00:00:0{n}.000 --> 00:00:0{n}.900" for n in (1, 2))
+    assert read(saved("a.srt", content.format(*times))).text == "It costs 5 euros."
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
         "Part,Price\nSeal,4",
         "Part;Price;\r\n\r\nSeal;4;\r\n;;\r\n",
         "Part\tPrice\nSeal\t4\n",

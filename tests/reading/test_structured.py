@@ -58,3 +58,8 @@ def test_each_bad_line_is_named_with_its_cause(monkeypatch):
     rows = [str(row) for _, row in read_rows(lines, "f", lambda record: record["a"])]
     causes = "not a JSON object", "'a' is missing", "not JSON", "line 4: it is over the limit", "5"
     assert all(cause in row for cause, row in zip(causes, rows, strict=True))
+
+
+def test_a_key_that_is_repeated_keeps_all_its_values(saved):
+    source = read(saved("a.json", '{"//": "First note", "price": 5, "//": "Second note"}'))
+    assert source.text == "//: First note, Second note\nprice: 5"

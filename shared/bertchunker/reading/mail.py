@@ -6,6 +6,7 @@ import mailbox
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from email.headerregistry import HeaderRegistry
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,6 +22,14 @@ MAX_ATTACHED_LENGTH = 50_000_000  # characters, from all attachments of one mail
 
 type Reader = Callable[[bytes, str, int], Source]  # from bytes, a file's name and a depth
 
+# Headers are only shown, and the parser of addresses raises on many that mails really have.
+_POLICY = email.policy.default.clone(header_factory=HeaderRegistry(use_default_map=False))
+# Not every program escapes a body's "From". A mail starts only where its headers follow.
+_FROM_IN_BODY = re.compile(
+    rb"\nFrom (?!\S* .{0,40}\d:\d\d.{0,40} \d{4}.*\n[\w-]+:"
+    rb"|\S* *\r?\n(?i:from|to|subject|date|received|return-path|message-id):)"
+)
+
 
 def read_mail(data: bytes, suffix: str, read: Reader, depth: int) -> Source:
     """Convert an `.eml`, `.mht` or `.mbox` file. `read` converts the attachments."""
@@ -29,7 +38,7 @@ def read_mail(data: bytes, suffix: str, read: Reader, depth: int) -> Source:
     data, notes = data.removeprefix(b"\xef\xbb\xbf").lstrip(), list[str]()
     blocks, title = list[str](), None
     for raw in _messages(data) if data.startswith(b"From ") else [data]:
-        message = email.message_from_bytes(raw, policy=email.policy.default)
+        message = email.message_from_bytes(raw, policy=_POLICY)
         if not message.keys():
             raise ValueError("it is no mail, as it has no headers; --raw reads it as text")
         title = None if blocks else true_title(message["subject"])
@@ -42,7 +51,7 @@ def read_mail(data: bytes, suffix: str, read: Reader, depth: int) -> Source:
 
 def _messages(data: bytes) -> Iterator[bytes]:
     with TemporaryDirectory() as folder:  # The library reads only files.
-        (file := Path(folder, "box")).write_bytes(data)
+        (file := Path(folder, "box")).write_bytes(_FROM_IN_BODY.sub(b"\n>From ", data))
         with closing(mailbox.mbox(file)) as box:
             yield from (
                 re.sub(rb"(?m)^>(>*From )", rb"\1", box.get_bytes(key)) for key in box.iterkeys()
@@ -55,7 +64,7 @@ def _blocks(
     if not is_page:
         yield heading(" ".join(str(message["subject"] or "(no subject)").split()), 1)
         fields = (name for name in ("From", "To", "Cc", "Date") if name in message)
-        yield plain("\n".join(f"{name}: {message[name]}" for name in fields))
+        yield plain("\n".join(" ".join(f"{name}: {message[name]}".split()) for name in fields))
     length = 0
     for part in _shown(message):
         kind, name = part.get_content_type(), part.get_filename()
@@ -63,8 +72,9 @@ def _blocks(
         content = (
             part.get_payload(0).as_bytes() if is_mail else part.get_payload(decode=True) or b""
         )
+        is_alone = kind.startswith("multipart/") or (part is message and kind.startswith("text/"))
         try:
-            if kind in ("text/plain", "text/html") and not name:
+            if (is_alone or kind in ("text/plain", "text/html")) and not name:
                 text = _text(content, part.get_content_charset())
                 yield read_html(text, is_page).text if kind == "text/html" else plain(text.strip())
             elif (name or is_mail) and not is_page and not kind.startswith("image/"):
@@ -81,8 +91,8 @@ def _blocks(
 
 def _shown(part: Any) -> Iterator[Any]:
     """Yield the parts that a mail program shows. Of alternatives, that is the richest."""
-    if part.get_content_maintype() != "multipart":
-        yield part
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part  # One whose boundary is missing is shown as text.
         return
     inner = list(part.iter_parts())
     if part.get_content_subtype() == "alternative":

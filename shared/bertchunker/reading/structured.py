@@ -11,9 +11,21 @@ from bertchunker.records import Source
 
 _LONGEST_RECORD = 1000  # characters; a larger value's lists and objects become sections
 _DEEPEST_HEADING = 6
-# Figures stay as they are written: 1.50 is not 1.5.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _SPACE = re.compile(r"\s*")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Give a key that is repeated the list of its values."""
+    values: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        values.setdefault(key, []).append(value)
+    return {key: own if len(own) > 1 else own[0] for key, own in values.items()}
+
+
+# Figures stay as they are written: 1.50 is not 1.5.
+_DECODER = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=str, strict=False, object_pairs_hook=_object
+)
 
 
 def read_json(text: str) -> Source:

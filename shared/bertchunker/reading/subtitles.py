@@ -10,10 +10,12 @@ from bertchunker.reading.writing import plain
 from bertchunker.records import Source
 
 _TIME = r"((?:\d+:)?\d\d?:\d\d?(?:[.,]\d+)?)"
-# The cue's text ends at an empty line, or where the next cue starts without one.
+_TIMING = r"[ \t]*[\d:.,]+[ \t]*-->"
+# A cue's text may have empty lines. It ends at the next cue, its number or name, or at a comment.
+_BETWEEN_CUES = rf"(?<=\n\n)(?:\d+\s*\n{_TIMING}|.*\n{_TIMING}|(?:NOTE|STYLE|REGION)(?!\S))"
 _CUE = re.compile(
     rf"^[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}.*"
-    r"((?:\n(?!(?:\d+[ \t]*\n)?[ \t]*[\d:.,]+[ \t]*-->).+)*)",
+    rf"((?:\n++(?!(?:\d+[ \t]*\n)?{_TIMING}|{_BETWEEN_CUES}).+)*)",
     re.MULTILINE,
 )
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)? ([^<>]*)>")
@@ -50,7 +52,7 @@ def _lines(text: str) -> Iterator[_Line]:
     speaker, last, last_end = "", "", 0.0
     for cue in _CUE.finditer(text):
         start, end = _seconds(cue[1]), _seconds(cue[2])
-        lines = cue[3].split("\n")
+        lines = re.split("\n+", cue[3])
         for number, marked in enumerate(lines):
             spoken = " ".join(html.unescape(_TAG.sub("", marked)).split())
             # Rolling captions show the last line again, above the new one or for an instant.

@@ -40,6 +40,8 @@ _IS_ARTICLE = (
     "//meta[@property='og:type' and @content='article'] | //body[contains(@class, 'single-post')]"
 )
 _IS_ARTICLE += " | //*[contains(@itemtype, 'Article') or contains(@itemtype, 'BlogPosting')]"
+_OFF_THE_LINE = r"vertical-align\s*:\s*(su[pb])"
+_CLASS_OFF_THE_LINE = re.compile(r"(?:^|[,}/])\s*+(?:span)?\.([\w-]+)\s*\{[^{}]*?" + _OFF_THE_LINE)
 _LEAST_LINKS = 10  # A page with fewer, and no menu, belongs to no site.
 _LONGEST_ARTICLE = 500_000  # characters
 _CORE_SHARE = 0.8
@@ -63,6 +65,7 @@ def read_html(text: str, is_page: bool = True) -> Source:
     hidden = page.xpath(_HIDDEN, namespaces={"re": "http://exslt.org/regular-expressions"})
     for field in page.xpath("//select"):
         field.tail = " ".join(field.xpath(".//option[@selected]/text()")) + (field.tail or "")
+    _mark_shifted(page)
     _drop([*page.iter(_NO_TEXT), *(each for each in hidden if each.get("id") not in opened)])
     if is_page:
         _trim(page, is_article)
@@ -89,6 +92,14 @@ def _drop(elements: list[_Element]) -> None:
     for element in elements:
         if element.getparent() is not None:
             element.drop_tree()
+
+
+def _mark_shifted(page: _Element) -> None:
+    """Give a span that the page's own styles raise or lower the tag that says so."""
+    classes = dict(_CLASS_OFF_THE_LINE.findall("}".join(page.xpath("//style/text()"))))
+    for span in list(page.iter("span")):
+        own = re.findall(_OFF_THE_LINE, span.get("style", ""), re.IGNORECASE)
+        span.tag = next(filter(None, (*own, *map(classes.get, span.classes))), "span").lower()
 
 
 def _spell_out(page: _Element) -> None:
