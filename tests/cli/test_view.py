@@ -76,6 +76,12 @@ def test_an_empty_file_has_a_page_and_the_page_never_replaces_the_file(file, cap
     assert "Chunks: 0" in capsys.readouterr().out
 
 
+def test_the_view_has_the_chunks_that_split_gives(saved, handbook, capsys):
+    main(["view", str(saved("a.md", handbook)), "--chunk-size", "128"])
+    shown = re.findall(r"score ([\d.]+) · (\d+)-", capsys.readouterr().out)
+    assert shown == [(f"{c.score:.2f}", str(c.start)) for c in Chunker(128).split(handbook)]
+
+
 def test_both_views_show_pages_headings_and_tags(tmp_path, capsys):
     first = [
         Text("Well Manual", 24),

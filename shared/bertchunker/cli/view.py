@@ -25,6 +25,7 @@ from bertchunker.cli.terminal import terminal_lines
 from bertchunker.records import Source
 from bertchunker.scoring.loading import load_scorer
 from bertchunker.scoring.protocol import Scorer
+from bertchunker.scoring.sentence import SentenceScorer
 from bertchunker.support.arrays import Floats
 from bertchunker.support.checks import check_text
 from bertchunker.support.files import whole_file
@@ -67,7 +68,9 @@ class _ScoredOnce:
 
 def _run(options: argparse.Namespace) -> int:
     settings = chunker_settings(options)
-    settings["model"] = _ScoredOnce(load_scorer(options.model, options.device))
+    # A sentence-level model is quick, and the chunker must know it to skip what `split` skips.
+    if not isinstance(scorer := load_scorer(options.model, options.device), SentenceScorer):
+        settings["model"] = _ScoredOnce(scorer)
     chunker = Chunker(**settings)
     tagger = make_tagger(options)
     page = Path(options.html) if options.html not in (None, "-") else None
