@@ -1,6 +1,7 @@
 PYTHON ?= python3
 FILE ?= examples/lighthouse.md
-POSTGRES_BIN ?= .venv-postgres/bin
+POSTGRES_ENV ?= .venv-postgres
+POSTGRES_BIN ?= $(POSTGRES_ENV)/bin
 
 # The quick tests of the core, which need no torch.
 CORE = chunking text reading test_snapshots.py tagging/test_vocabulary.py
@@ -43,8 +44,8 @@ fix: .venv/ready
 snapshots: .venv/ready
 	RENEW_SNAPSHOTS=1 .venv/bin/pytest -q tests/test_snapshots.py
 
-.venv-postgres/bin/pg_ctl:
-	micromamba create --yes --quiet --prefix "$$PWD/.venv-postgres" --channel conda-forge postgresql pgvector
+$(POSTGRES_ENV)/bin/pg_ctl:
+	micromamba create --yes --quiet --prefix "$(abspath $(POSTGRES_ENV))" --channel conda-forge postgresql pgvector
 
 .venv-demo/ready: pyproject.toml
 	@$(PYTHON) -m venv .venv-demo

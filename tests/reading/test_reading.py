@@ -1,12 +1,12 @@
 import json
 import lzma
 import sys
-from pathlib import Path
 
 import pytest
 
 from bertchunker.evaluation.corpus import ArticlePart, read_articles
 from bertchunker.reading.reader import read
+from conftest import ROOT
 
 OOXML = "http://schemas.openxmlformats.org"
 RELATIONS = f"{OOXML}/officeDocument/2006/relationships"
@@ -341,7 +341,7 @@ def test_a_pause_after_a_sentence_starts_a_paragraph_with_its_own_time(saved):
     assert (source.text, source.times) == ("\\# is a sign.\n\nIt stops.", ((0, 1), (15, 5)))
 
 
-HANDBOOK = Path(__file__).parents[2] / "examples" / "documents" / "handbook.pdf"
+HANDBOOK = ROOT / "examples" / "documents" / "handbook.pdf"
 
 
 def test_a_notebook_has_no_warnings(saved):

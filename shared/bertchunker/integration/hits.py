@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from bertchunker.integration.batches import Piece
@@ -62,9 +63,13 @@ class Joiner[Item]:
         )
         return [self.build(passage, pool) for passage in passages]
 
+    @cached_property
+    def _filter_words(self) -> set[str]:
+        return set(_WORD.findall(repr(self.filters)))
+
     def _filtered(self, result: Result) -> Hashable:
         """Describe a chunk's text, and what the filter may have looked at."""
-        metadata, named = result.piece.metadata, set(_WORD.findall(repr(self.filters)))
+        metadata, named = result.piece.metadata, self._filter_words
         keys = [key for key in metadata if named.issuperset(_WORD.findall(str(key)))]
         is_opaque = any(map(callable, self.filters))
         keys += ["page", "page_label"] if is_opaque else []

@@ -101,7 +101,7 @@ class Candidates:
         # A use inside a longer phrase that recurs counts for that phrase.
         is_free = ~uses.inside(is_recurring[local.members])
         self.free_uses = local.sum(is_free * (1 - is_code / 2))
-        lasts = uses.firsts + uses.lengths - 1
+        lasts = uses.lasts
         ends = batch.words.certainty.take((uses.firsts, lasts))
         self.certainty = local.sum(ends.min(axis=0)) / local.sizes
         is_certain = self.certainty >= _LEAST_CERTAINTY

@@ -40,6 +40,11 @@ class Spans(NamedTuple):
     shapes: Ints  # the roles, as the digits of a number in base 8
     is_sure: Bools  # by the first pattern
 
+    @property
+    def lasts(self) -> Ints:
+        """The last word of each."""
+        return self.firsts + self.lengths - 1
+
     def inside(self, outer: Bools) -> Bools:
         """Tell the runs that lie inside a longer one of those that `outer` marks."""
         stops = self.firsts + self.lengths

@@ -94,7 +94,7 @@ def describe(candidates: Candidates) -> dict[str, np.ndarray]:
     elsewhere = np.log1p(np.minimum(candidates.document_uses[kept] - prose, 8), dtype=np.float32)
     length = np.log(batch.sizes.clip(_SHORT_TEXT, _LONG_TEXT) / _SHORT_TEXT)[candidates.chunks]
     position = np.log1p(np.minimum(firsts - batch.edges[candidates.chunks], 300))
-    is_name = local.sum(words.roles[uses.firsts + uses.lengths - 1] == NAME)[kept] / count
+    is_name = local.sum(words.roles[uses.lasts] == NAME)[kept] / count
     is_russian = batch.analysis.language == "ru"  # Its tags are mostly single words.
     is_acronym = shapes.is_acronym[tokens.ids[firsts]] & is_word
     return {

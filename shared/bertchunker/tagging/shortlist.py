@@ -121,7 +121,7 @@ def _regions(candidates: Candidates, count: int) -> tuple[Ints, Ints]:
 def _places(candidates: Candidates) -> Ints:
     """Tell what the capitals of each use are worth. A phrase that stands apart is a title."""
     tokens, uses = candidates.batch.analysis.tokens, candidates.uses
-    zones, lasts = tokens.zones[uses.firsts], uses.firsts + uses.lengths - 1
+    zones, lasts = tokens.zones[uses.firsts], uses.lasts
     is_first = ~tokens.joined[uses.firsts] & (tokens.last_marks[uses.firsts] != COMMA)
     is_first &= ~tokens.after_apostrophe()[uses.firsts]
     is_title = (zones & HEADING != 0) | is_first & ~following(tokens.joined)[lasts]
@@ -141,7 +141,7 @@ def _best_uses(candidates: Candidates, places: Ints) -> Ints:
     if not len(uses.firsts):
         return uses.firsts
     shapes, ids = batch.analysis.shapes, batch.analysis.tokens.ids
-    first, last = ids[uses.firsts], ids[uses.firsts + uses.lengths - 1]
+    first, last = ids[uses.firsts], ids[uses.lasts]
     has_capital = shapes.first == CAPITAL
     faults = 128 * places + shapes.lengths[first] + shapes.lengths[last]
     faults += 160 * (has_capital[first].astype(np.intp) + has_capital[last]) + 1000 * (
